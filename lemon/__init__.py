@@ -1,0 +1,28 @@
+"""Score every token of any transformers LLM for hallucination, from its attention."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lemon.errors import ContextError, LemonError, UnsupportedError
+from lemon.report import Report, Span
+
+if TYPE_CHECKING:
+    from lemon.monitor import Monitor
+    from lemon.monitored import Monitored
+
+__all__ = [
+    "ContextError",
+    "LemonError",
+    "Monitor",
+    "Monitored",
+    "Report",
+    "Span",
+    "UnsupportedError",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # These two need torch, which takes seconds to import and which `lemon --help` does not need.
+    if name in ("Monitor", "Monitored"):
+        return getattr(import_module(f"lemon.{name.lower()}"), name)
+    raise AttributeError(f"module 'lemon' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from lemon.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Tap an LLM and turn its attention rows into the token graph."""

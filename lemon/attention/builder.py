@@ -1,0 +1,96 @@
+"""Summarise attention rows as graph nodes. Extraction, replay and generation all end here."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from jaxtyping import Bool, Float, Int
+from torch import Tensor
+from torch.nn.functional import pad
+
+from lemon.attention.features import EDGES_PER_CELL, MIN_EDGE_WEIGHT
+from lemon.attention.graph import Graph
+
+
+class RowSummary(NamedTuple):
+    """The per-cell fields of a `Graph`, for one or more layers."""
+
+    cells: Float[Tensor, "batch token layer head cell_feature"]
+    edge_weight: Float[Tensor, "batch token layer head edge"]
+    edge_lag: Int[Tensor, "batch token layer head edge"]
+
+
+class NodeBuilder:
+    """Builds the nodes of the last `count` tokens of `ids`.
+
+    The row that predicted the token at position p is that of position p - 1, the current token.
+    Sequences are left-padded: each prompt runs from its `first` position to `prompt_length`.
+    """
+
+    def __init__(
+        self,
+        ids: Int[Tensor, "batch position"],
+        first: Int[Tensor, " batch"],
+        prompt_length: int,
+        count: int,
+    ) -> None:
+        self.prompt_length = prompt_length
+        self.emitted = ids[:, -count:]
+        self.first = first[:, None, None]
+        position = torch.arange(ids.shape[1] - 1, device=ids.device)
+        self.current = position[-count:, None]
+
+        prompt = (position > self.first) & (position < prompt_length)
+        real = torch.arange(ids.shape[1], device=ids.device) >= first[:, None]
+        history = pad(ids.where(real, -1), (2, 0), value=-1)
+
+        def holds(back: int, shift: int) -> Bool[Tensor, "batch token position"]:
+            """Whether the token `back` before the emitted one is `shift` before each position."""
+            end = history.shape[1]
+            wanted = history[:, end - back - count : end - back, None]
+            return prompt & (history[:, None, 2 - shift : end - 1 - shift] == wanted)
+
+        emitted, following = holds(0, 0), holds(1, 1)
+        bigram = emitted & following
+        self.ngrams = torch.stack([emitted, bigram, bigram & holds(2, 2)], dim=2).any(-1)
+        regions = (  # In the order of CELL_FEATURES.
+            position == self.current,
+            position == self.current - 1,
+            position == self.first,
+            prompt,
+            emitted,
+            holds(1, 0),
+            following,
+        )
+        self.regions = torch.stack(torch.broadcast_tensors(*regions), dim=2).float()
+
+    def summarise(self, rows: Float[Tensor, "batch layer head token position"]) -> RowSummary:
+        """Reduce each row to a few numbers. Overwrites `rows`."""
+        grid = rows.shape[1:3]
+        rows = rows.to(self.regions.device).flatten(1, 2).transpose(1, 2)
+        masses = (self.regions @ rows.mT).mT
+
+        rows.scatter_(-1, self.first[..., None].expand(*rows.shape[:3], 1), 0.0)
+        prompt, response = rows[..., : self.prompt_length], rows[..., self.prompt_length :]
+        peak = prompt.amax(-1, keepdim=True)
+        concentration = prompt.norm(dim=-1, keepdim=True) / (masses[..., 3:4] + 1e-6)
+        cells = torch.cat([masses, peak, concentration], dim=-1)
+
+        if response.shape[-1] < EDGES_PER_CELL:
+            response = pad(response, (0, EDGES_PER_CELL))
+        weight, source = response.topk(EDGES_PER_CELL)
+        lag = self.current[..., None] + 1 - self.prompt_length - source
+        kept = weight >= MIN_EDGE_WEIGHT
+        return RowSummary(*(x.unflatten(2, grid) for x in (cells, weight * kept, lag * kept)))
+
+    def build(
+        self, layers: Sequence[RowSummary], logits: Float[Tensor, "batch token vocabulary"]
+    ) -> Graph:
+        """Join the layers' summaries, and add the LLM's confidence from its raw `logits`."""
+        logits = logits.to(self.emitted.device, torch.float32)
+        probs = logits.softmax(-1)
+        log_sum = logits.amax(-1, keepdim=True) - probs.amax(-1, keepdim=True).log()
+        log_prob = (logits.gather(-1, self.emitted[..., None]) - log_sum).clamp_(min=-60)
+        entropy = log_sum - probs.mul_(logits).nansum(-1, keepdim=True)
+        cells, weight, lag = (torch.cat(field, dim=2) for field in zip(*layers, strict=True))
+        return Graph(cells, weight, lag, torch.cat([log_prob, entropy, self.ngrams], dim=-1))

@@ -1,0 +1,50 @@
+"""The token graph: what a monitor knows of a response."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Graph:
+    """One node per response token, described by the attention row that predicted it.
+
+    A cell is one (layer, head).
+    """
+
+    cells: Float[Tensor, "batch token layer head cell_feature"]
+    """The node and its edge from the supernode, which stands for the whole prompt."""
+    edge_weight: Float[Tensor, "batch token layer head edge"]
+    """The cell's strongest attention to earlier response tokens; 0 for an unused slot."""
+    edge_lag: Int[Tensor, "batch token layer head edge"]
+    """How many tokens back each edge starts; 0 for an unused slot."""
+    tokens: Float[Tensor, "batch token token_feature"]
+    """What belongs to no cell: the LLM's confidence, and n-grams shared with the prompt."""
+
+    def __len__(self) -> int:
+        return self.tokens.shape[1]
+
+    def tensors(self) -> Iterator[Tensor]:
+        return (getattr(self, field.name) for field in fields(self))
+
+    def map(self, function: Callable[[Tensor], Tensor]) -> Self:
+        return type(self)(*map(function, self.tensors()))
+
+    def map_cells(self, function: Callable[[Tensor], Tensor]) -> Self:
+        """Apply `function` to the tensors that have layer and head axes."""
+        per_cell = (self.cells, self.edge_weight, self.edge_lag)
+        cells, edge_weight, edge_lag = map(function, per_cell)
+        return type(self)(cells, edge_weight, edge_lag, self.tokens)
+
+    def window(self, start: int, stop: int) -> Self:
+        return self.map(lambda tensor: tensor[:, start:stop])
+
+    @classmethod
+    def join(cls, graphs: Sequence["Graph"]) -> Self:
+        """Concatenate along the token axis."""
+        columns = zip(*(graph.tensors() for graph in graphs), strict=True)
+        return cls(*(torch.cat(column, dim=1) for column in columns))

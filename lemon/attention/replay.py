@@ -1,0 +1,87 @@
+"""Build the graphs of responses that are already written."""
+
+import copy
+import inspect
+from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from transformers import Cache, DynamicCache, PreTrainedModel
+
+from lemon.attention.builder import NodeBuilder, RowSummary
+from lemon.attention.graph import Graph
+from lemon.attention.rows import AttentionCall, last_rows
+from lemon.attention.tap import check_seen, tap
+from lemon.errors import ContextError
+
+BLOCK = 256
+"""Response tokens per forward pass: it bounds the rows and logits held at once."""
+
+
+class Exchange(NamedTuple):
+    """The token ids of a prompt and its response."""
+
+    prompt: list[int]
+    response: list[int]
+
+
+def context_length(model: PreTrainedModel) -> int | None:
+    return getattr(model.config.get_text_config(), "max_position_embeddings", None)
+
+
+def check_fits(model: PreTrainedModel, prompt: int, response: int) -> None:
+    context = context_length(model)
+    if context and prompt + response > context:
+        raise ContextError(
+            f"The prompt ({prompt} tokens) and response ({response} tokens) are "
+            f"{prompt + response} tokens long, but the LLM's context is {context}."
+        )
+
+
+@torch.inference_mode()
+def replay(model: PreTrainedModel, exchanges: Sequence[Exchange]) -> Iterator[Graph]:
+    """One graph per exchange; no response may be empty. What all prompts start with runs once."""
+    for prompt, response in exchanges:
+        check_fits(model, len(prompt), len(response))
+    shared = DynamicCache(config=model.config)
+    # A prompt's last position predicts the first response token, so it is never shared.
+    prefix = commonprefix([prompt[:-1] for prompt, _ in exchanges]) if len(exchanges) > 1 else []
+    if prefix:
+        forward(model, torch.tensor([prefix], device=model.device), shared, keep=1)
+    for prompt, response in exchanges:
+        ids = torch.tensor([prompt + response], device=model.device)
+        cache, done, blocks = copy.deepcopy(shared), len(prefix), []
+        for start in range(len(prompt), ids.shape[1], BLOCK):
+            seen = ids[:, : start + BLOCK]
+            builder = NodeBuilder(seen, ids.new_zeros(1), len(prompt), seen.shape[1] - start)
+            blocks.append(_block(model, builder, seen[:, :-1], done, cache))
+            done = seen.shape[1] - 1
+        yield Graph.join(blocks)
+
+
+def _block(
+    model: PreTrainedModel, builder: NodeBuilder, ids: Tensor, done: int, cache: Cache
+) -> Graph:
+    count = builder.emitted.shape[1]
+    layers: list[RowSummary] = []
+
+    def observe(call: AttentionCall) -> None:
+        layers.append(builder.summarise(last_rows(call, count, ids.shape[1])[:, None]))
+
+    with tap(model, observe):
+        logits = forward(model, ids[:, done:], cache, keep=count)
+    check_seen(model, layers)
+    return builder.build(layers, logits)
+
+
+def cache_argument(model: PreTrainedModel, cache: Cache) -> dict[str, Any]:
+    """transformers is renaming `past_key_values` to `cache`."""
+    renamed = "cache" in inspect.signature(model.forward).parameters
+    return {"cache" if renamed else "past_key_values": cache}
+
+
+def forward(model: PreTrainedModel, ids: Tensor, cache: Cache, keep: int) -> Tensor:
+    output = model(ids, use_cache=True, logits_to_keep=keep, **cache_argument(model, cache))
+    return output.logits[:, -keep:]

@@ -1,0 +1,1 @@
+"""The `lemon` command."""

@@ -1,0 +1,185 @@
+"""The commands. Each imports torch only when it runs, so that `--help` is quick."""
+
+import os
+import sys
+from enum import StrEnum
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from lemon.cli import terminal
+from lemon.errors import LemonError
+from lemon.files.rows import Row, read_rows
+from lemon.report import Report
+
+if TYPE_CHECKING:
+    from lemon.monitored import Monitored
+
+app = typer.Typer(
+    help="Score every token of an LLM's response for hallucination, from its attention.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+class Precision(StrEnum):
+    float32 = "float32"
+    bfloat16 = "bfloat16"
+    float16 = "float16"
+
+
+LLM = Annotated[str, Option(help="A Hugging Face id or a folder.", show_default=False)]
+MonitorName = Annotated[str, Option(help="A shipped monitor, a folder or a Hugging Face id.")]
+Device = Annotated[str, Option(help="cpu, cuda, cuda:1, ... auto uses the GPUs there are.")]
+Dtype = Annotated[Precision | None, Option(help="Default: float32 on a CPU, else the LLM's own.")]
+File = Annotated[Path, Argument(help="JSONL, CSV or Parquet, with `prompt` and `response`.")]
+
+
+@app.command()
+def generate(
+    prompt: Annotated[str, Argument(help="The prompt, or - to read it from standard input.")],
+    llm: LLM,
+    max_new_tokens: Annotated[int, Option(min=1)] = 256,
+    temperature: Annotated[
+        float | None, Option(min=0, help="0 is greedy. Default: the LLM's.")
+    ] = None,
+    seed: int | None = None,
+    stop_at: Annotated[float | None, Option(min=0, max=1, help="End past this score.")] = None,
+    candidates: Annotated[int, Option(min=1, max=256, help="Keep the best of so many.")] = 1,
+    lookahead: Annotated[int, Option(min=1, help="Tokens per candidate.")] = 4,
+    as_json: Annotated[bool, Option("--json", help="Print the report as JSON instead.")] = False,
+    monitor: MonitorName = "hallucination",
+    device: Device = "auto",
+    dtype: Dtype = None,
+) -> None:
+    """Generate a response, and colour each token by its score as it arrives."""
+    prompt = sys.stdin.read() if prompt == "-" else prompt
+    monitored = _attach(monitor, llm, device, dtype)
+    options: dict[str, Any] = {"max_new_tokens": max_new_tokens, "stop_at": stop_at}
+    if temperature is not None:
+        options |= (
+            {"do_sample": True, "temperature": temperature} if temperature else {"do_sample": False}
+        )
+    if seed is not None:
+        from transformers import set_seed
+
+        set_seed(seed)
+    if not as_json:
+        options["on_token"] = terminal.TokenPrinter(monitored.monitor.threshold)
+    report = monitored.generate(prompt, candidates=candidates, lookahead=lookahead, **options)
+    if as_json:
+        terminal.print_json(report, {})
+    else:
+        terminal.print_summary(report)
+
+
+@app.command()
+def score(
+    file: File,
+    llm: LLM,
+    html: Annotated[Path | None, Option(help="Also write a page, worst responses first.")] = None,
+    monitor: MonitorName = "hallucination",
+    device: Device = "auto",
+    dtype: Dtype = None,
+) -> None:
+    """Score responses that any LLM wrote. Prints one JSON line per row, in order."""
+    from lemon.cli.page import Entry, write_page
+
+    rows = read_rows(file, ("prompt", "response"))
+    first = next(rows)  # A wrong file is refused before the LLM loads.
+    if html and (html.suffix.lower() not in (".html", ".htm") or not html.parent.is_dir()):
+        raise LemonError(f"--html {html}: give a .html file in a folder that exists.")
+    monitored = _attach(monitor, llm, device, dtype)
+    entries = []
+    try:
+        for row in chain([first], rows):
+            report, others = _score(monitored, row), row.without("prompt", "response")
+            terminal.print_json(report, others)
+            if html:
+                entries.append(Entry(row.place.rpartition(", ")[2], row.prompt(), report, others))
+    finally:
+        if html and entries:
+            write_page(html, entries, title=file.name, llm=llm)
+
+
+@app.command()
+def calibrate(
+    file: File,
+    llm: LLM,
+    out: Annotated[Path, Option(help="A new folder for the monitor.", show_default=False)],
+    false_alarm_rate: Annotated[float, Option(help="Share of faithful responses flagged.")] = 0.1,
+    all_faithful: Annotated[bool, Option("--all-faithful", help="The file has no labels.")] = False,
+    monitor: MonitorName = "hallucination",
+    device: Device = "auto",
+    dtype: Dtype = None,
+) -> None:
+    """Reset the threshold from your own examples, labelled by `hallucinated`, `quotes` or `spans`."""
+    from rich.progress import track
+
+    from lemon.calibration import check_enough
+    from lemon.files.labels import COLUMNS, wrong_spans
+
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise LemonError(f"{out} exists already. Name a new folder.")
+    rows = list(read_rows(file, ("prompt", "response")))
+    if all_faithful == any(row.has(column) for row in rows for column in COLUMNS):
+        raise LemonError(f"Give {file} a column of {COLUMNS}, or pass --all-faithful, not both.")
+    rows = [row for row in rows if row.text("response")]
+    wrong = [not all_faithful and bool(wrong_spans(row)) for row in rows]
+    check_enough(wrong.count(False), false_alarm_rate)
+
+    monitored = _attach(monitor, llm, device, dtype)
+    scores: dict[bool, list[float]] = {False: [], True: []}
+    for row, label in zip(track(rows, "Scoring", console=terminal.errors()), wrong, strict=True):
+        scores[label].append(_score(monitored, row).score)
+    calibrated = monitored.monitor.with_threshold(scores[False], false_alarm_rate)
+    calibrated.save(out)
+    print(f"Threshold {calibrated.threshold:.3f} (was {monitored.monitor.threshold:.3f}).")
+    for label, name in ((False, "faithful"), (True, "hallucinated")):
+        if scores[label]:
+            flagged = sum(value > calibrated.threshold for value in scores[label])
+            print(f"It flags {flagged} of your {len(scores[label])} {name} responses.")
+
+
+@app.command()
+def init(directory: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
+    """Make a DVC project that trains monitors on your own LLMs and data."""
+    if find_spec("dvc") is None:
+        raise LemonError(
+            "`lemon init` needs the `pipeline` extra: install lemon-monitor[pipeline]."
+        )
+    from pipeline.project import create
+
+    create(directory)
+    print(f"Made a project in {directory}. Edit params.yaml there, then run `dvc repro`.")
+
+
+def _attach(monitor: str, llm: str, device: str, dtype: Precision | None) -> "Monitored":
+    from transformers.utils.logging import disable_progress_bar
+
+    from lemon.llm import load_llm
+    from lemon.monitor import Monitor
+
+    if not sys.stderr.isatty():
+        disable_progress_bar()
+    return Monitor.load(monitor).attach(*load_llm(llm, device, dtype and dtype.value))
+
+
+def _score(monitored: "Monitored", row: Row) -> Report:
+    prompt, response = row.prompt(), row.text("response")
+    try:
+        return monitored.score(prompt, response)
+    except LemonError as error:
+        raise row.error(error) from error
+
+
+def main() -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    with terminal.reporting_errors():
+        app(prog_name="lemon")

@@ -1,0 +1,79 @@
+"""Print reports and errors. Text from an LLM or a file never acts on the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from lemon.errors import LemonError
+from lemon.report import Report, Span
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# Control characters other than tab and line ends, and those that reorder text.
+_ACTIVE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
+
+
+def inert(text: str) -> str:
+    return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def errors() -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=True)
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Exit with the message, and no traceback, on an error that the user can mend."""
+    try:
+        yield
+    except (LemonError, OSError) as error:
+        sys.exit(f"Error: {inert(str(error))}")
+
+
+class TokenPrinter:
+    """Prints tokens plain, yellow from half the threshold, and white on red past it."""
+
+    def __init__(self, threshold: float) -> None:
+        from rich.console import Console
+
+        self.console = Console(soft_wrap=True)
+        self.threshold = threshold
+        self.held = 0.0
+
+    def __call__(self, token: Span) -> None:
+        score = max(token.score, self.held)
+        self.held = 0.0 if token.text else score
+        warm = "yellow" if score > self.threshold / 2 else None
+        style = "bright_white on red" if score > self.threshold else warm
+        self.console.out(inert(token.text), style=style, highlight=False, end="")
+
+
+def print_summary(report: Report) -> None:
+    print(flush=True)
+    lines = [
+        f"score {report.score:.2f}, threshold {report.threshold:.2f}, ended by {report.stop_reason}"
+    ]
+    lines += [f"  {span.score:.2f} {span.text!r}" for span in report.spans]
+    print("\n" + inert("\n".join(lines)), file=sys.stderr)
+
+
+def print_json(report: Report, columns: dict[str, Any]) -> None:
+    """One line. A column named like a field of the report gets the prefix `input_`."""
+    from pydantic_core import to_jsonable_python
+
+    fields, line = asdict(report), {}
+    for name, value in columns.items():
+        key = name
+        while key in fields or (key != name and key in columns):
+            key = f"input_{key}"
+        line[key] = to_jsonable_python(
+            value, inf_nan_mode="null", bytes_mode="base64", serialize_unknown=True
+        )
+    print(json.dumps(line | fields), flush=True)

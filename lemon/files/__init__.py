@@ -1,0 +1,1 @@
+"""Read the files that users bring, and write files safely."""

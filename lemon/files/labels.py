@@ -1,0 +1,82 @@
+"""Read a row's labels, given as character spans, as quoted phrases or per response."""
+
+import json
+import re
+from typing import Any
+
+from lemon.files.rows import Row
+
+COLUMNS = ("spans", "quotes", "hallucinated")
+
+_ANSWERS = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
+    ("false", "no", "n", "0", "0.0"), False
+)
+
+
+def wrong_spans(row: Row) -> list[tuple[int, int]]:
+    """The parts of the response that are wrong. A verdict with no place marks all of it."""
+    response = row.text("response")
+    spans = [_span(row, response, item) for item in _items(row, "spans")]
+    spans += [_quote(row, response, item) for item in _items(row, "quotes")]
+    verdict = _verdict(row)
+    if spans and verdict is False:
+        raise row.error("'hallucinated' is false, but the row marks wrong text")
+    if not spans and verdict is None:
+        marks = [row.get("spans"), row.get("quotes")]
+        # An empty cell says "nothing is wrong" only where no other column was meant to say it.
+        if [] not in marks and "[]" not in marks and ("" not in marks or row.has("hallucinated")):
+            raise row.error(f"no label: fill in one of {', '.join(map(repr, COLUMNS))}")
+    return spans or ([(0, len(response))] if verdict else [])
+
+
+def _verdict(row: Row) -> bool | None:
+    value = row.get("hallucinated")
+    if value is None or not (answer := str(value).strip().casefold()):
+        return None
+    if answer not in _ANSWERS:
+        raise row.error(f"'hallucinated' is {value!r}; write true or false")
+    return _ANSWERS[answer]
+
+
+def _items(row: Row, column: str) -> list[Any]:
+    """A list, a JSON list in a cell, or for quotes one phrase per line."""
+    value = row.get(column)
+    if isinstance(value, str):
+        try:
+            parsed = json.loads(value)
+        except (ValueError, RecursionError):
+            parsed = None
+        if isinstance(parsed, list):
+            return parsed
+        if column == "quotes" or not value.strip():
+            return [line.strip() for line in value.splitlines() if line.strip()]
+    if value is not None and not isinstance(value, list):
+        raise row.error(f"{column!r} must be a JSON list, but is {str(value)[:60]!r}")
+    return value or []
+
+
+def _span(row: Row, response: str, item: Any) -> tuple[int, int]:
+    match item:
+        case {"start": int(start), "end": int(end)}:
+            text = item.get("text")
+        case [int(start), int(end)]:
+            text = None
+        case _:
+            raise row.error(f"'spans' holds {item!r}; write [start, end] or start, end and text")
+    if not 0 <= start < end <= len(response):
+        raise row.error(f"'spans' has {start}:{end}, in a response of {len(response)} characters")
+    if text is not None and response[start:end] != text:
+        raise row.error(
+            f"'spans' says {text!r} at {start}:{end}, but {response[start:end]!r} is there"
+        )
+    return start, end
+
+
+def _quote(row: Row, response: str, quote: Any) -> tuple[int, int]:
+    if not isinstance(quote, str) or not quote:
+        raise row.error(f"'quotes' holds {quote!r}, which is not a phrase")
+    found = [match.span() for match in re.finditer(re.escape(quote), response)]
+    if len(found) != 1:
+        advice = "; quote more of it, or give 'spans'" if found else ""
+        raise row.error(f"'quotes': {quote!r} is in the response {len(found)} times{advice}")
+    return found[0]

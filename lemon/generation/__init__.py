@@ -1,0 +1,1 @@
+"""Score tokens inside the LLM's own `generate()`, and act on the scores."""

@@ -1,0 +1,51 @@
+"""Guided generation: sample several short continuations, and keep the one that scores best."""
+
+import torch
+from transformers import DynamicCache
+
+from lemon.attention.replay import cache_argument, forward
+from lemon.errors import LemonError, UnsupportedError
+from lemon.generation.decoding import Decoding
+from lemon.generation.transcript import Transcript
+
+
+def guide(decoding: Decoding, transcript: Transcript, lookahead: int) -> None:
+    """Write one response. Each batch row of `decoding` is a candidate for the same prompt."""
+    options, model, candidates = decoding.options, decoding.model, len(decoding.ids)
+    if not (budget := options["max_new_tokens"]):
+        raise LemonError("Guided generation needs `max_new_tokens`.")
+    if options.given.get("do_sample") is False:
+        raise UnsupportedError("Guided generation samples, so it cannot take `do_sample=False`.")
+    for name in ("streamer", "cache_implementation", "max_time", "forced_eos_token_id"):
+        if options[name] is not None:
+            raise UnsupportedError(f"Guided generation cannot take `{name}`.")
+
+    llm_cache, rows = DynamicCache(config=model.config), decoding.ids.new_zeros(candidates)
+    if decoding.prompt_length > 1:
+        with torch.no_grad():
+            forward(model, decoding.ids[:1, :-1], llm_cache, keep=1)
+        llm_cache.reorder_cache(rows)
+    overrides = cache_argument(model, llm_cache) | {"do_sample": True, "use_cache": True}
+    if minimum := options["min_new_tokens"]:
+        overrides |= {"min_new_tokens": None, "min_length": decoding.prompt_length + minimum}
+
+    while not transcript.stop_reason and (left := budget - len(transcript.ids)):
+        drafts = [Transcript(transcript.tokenizer) for _ in range(candidates)]
+        decoding.run(drafts, max_new_tokens=min(lookahead, left), **overrides)
+        best = _best(drafts)
+        for token_id, token in zip(drafts[best].ids, drafts[best].tokens, strict=True):
+            transcript.add(token_id, token.score)
+        transcript.stop(drafts[best].stop_reason)
+        rows.fill_(best)
+        decoding.ids = decoding.ids[rows]
+        decoding.cache.select(rows)
+        llm_cache.reorder_cache(rows)
+
+
+def _best(drafts: list[Transcript]) -> int:
+    """The draft with the lowest worst score, among those that say no less than the first.
+
+    The first is a plain sample. Without that condition, ending the response would always win.
+    """
+    rivals = [i for i, draft in enumerate(drafts) if len(draft.ids) >= len(drafts[0].ids)]
+    return min(rivals, key=lambda i: max((token.score for token in drafts[i].tokens), default=0.0))

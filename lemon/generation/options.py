@@ -1,0 +1,64 @@
+"""Read the caller's `generate()` options, and refuse those that cannot be monitored."""
+
+from typing import Any
+
+from transformers import (
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+    StoppingCriteriaList,
+    StopStringCriteria,
+)
+
+from lemon.errors import UnsupportedError
+
+_ONE_PASS = "it does not make exactly one forward pass per token"
+_OWN_INPUTS = "the monitor needs the prompt's tokens and makes the LLM's inputs itself"
+_UNSUPPORTED = {
+    "num_beams": "beam search revises tokens after they are scored",
+    "num_return_sequences": "pass the prompt several times instead",
+    "token_healing": "it rewrites the prompt",
+    **dict.fromkeys(("assistant_model", "assistant_early_exit", "use_mtp"), _ONE_PASS),
+    **dict.fromkeys(("prompt_lookup_num_tokens", "custom_generate", "guidance_scale"), _ONE_PASS),
+    **dict.fromkeys(("penalty_alpha", "dola_layers"), _ONE_PASS),
+    **dict.fromkeys(("inputs", "input_ids", "inputs_embeds", "attention_mask"), _OWN_INPUTS),
+    **dict.fromkeys(("cache", "past_key_values"), _OWN_INPUTS),
+}
+_OFF_AT_ONE = ("num_beams", "num_return_sequences", "guidance_scale")
+
+
+class Options:
+    """A call's options, over its `generation_config`, over the LLM's own defaults."""
+
+    def __init__(
+        self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, given: dict[str, Any]
+    ) -> None:
+        self.given = given
+        self.configs = (given.get("generation_config"), model.generation_config)
+        for name, reason in _UNSUPPORTED.items():
+            value = self[name]
+            if (
+                value is not None
+                and value is not False
+                and not (name in _OFF_AT_ONE and value == 1)
+            ):
+                raise UnsupportedError(f"Cannot monitor generation with `{name}`: {reason}.")
+
+        eos = self["eos_token_id"]
+        self.eos = {eos} if isinstance(eos, int) else set(map(int, [] if eos is None else eos))
+        pads = (self["pad_token_id"], min(self.eos, default=0))
+        self.pad: int = next(pad for pad in pads if pad is not None)
+        # Run by the monitor, which could not otherwise tell an ended row's padding from text.
+        self.criteria = StoppingCriteriaList(given.get("stopping_criteria") or [])
+        if self["stop_strings"]:
+            self.criteria.append(StopStringCriteria(tokenizer, self["stop_strings"]))
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self.given:
+            return self.given[name]
+        values = (getattr(config, name, None) for config in self.configs)
+        return next((value for value in values if value is not None), None)
+
+    def arguments(self) -> dict[str, Any]:
+        # A compiled forward pass would skip the tap.
+        fixed = {"pad_token_id": self.pad, "stop_strings": None, "disable_compile": True}
+        return self.given | fixed

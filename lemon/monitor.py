@@ -1,0 +1,113 @@
+"""A trained monitor, and its folder of JSON and safetensors."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import torch
+from jaxtyping import Float
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from lemon.attention.graph import Graph
+from lemon.calibration import Calibration, threshold_for
+from lemon.errors import LemonError
+from lemon.files.atomic import write_atomically
+from lemon.nn.cache import Cache
+from lemon.nn.config import NetworkConfig
+from lemon.nn.network import Network
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+    from lemon.monitored import Monitored
+
+FORMAT = "lemon-monitor"
+VERSION = 1
+RECORD, WEIGHTS = "monitor.json", "monitor.safetensors"
+SHIPPED = Path(__file__).parent / "monitors"
+
+
+@dataclass(frozen=True)
+class Monitor:
+    """One set of weights for any LLM."""
+
+    network: Network = field(repr=False)
+    calibration: Calibration = field(default_factory=Calibration)
+    trained_on: dict[str, Any] = field(default_factory=dict)
+    """The dataset and LLMs, for people to read."""
+
+    @classmethod
+    def load(cls, name: str | Path = "hallucination") -> Self:
+        """Open a shipped monitor by name, a folder, or a Hugging Face repository."""
+        folder = _locate(name)
+        try:
+            record = json.loads((folder / RECORD).read_bytes())
+            if record["format"] != FORMAT:
+                raise ValueError(f"its format is {record['format']!r}")
+            if record["version"] != VERSION:
+                raise ValueError(f"it has format version {record['version']}, and not {VERSION}")
+            with torch.device("meta"):  # Random initial weights would use up the caller's seed.
+                network = Network(NetworkConfig(**record["network"]))
+            network.load_state_dict(load_file(folder / WEIGHTS), assign=True)
+            return cls(network.eval(), Calibration(**record["calibration"]), record["trained_on"])
+        except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+            raise LemonError(f"Cannot open the monitor in {folder}: {error}") from error
+
+    def save(self, folder: str | Path) -> None:
+        record = {
+            "format": FORMAT,
+            "version": VERSION,
+            "network": self.network.config.model_dump(),
+            "calibration": self.calibration.model_dump(),
+            "trained_on": self.trained_on,
+        }
+        files = {
+            WEIGHTS: save(self.network.state_dict()),
+            RECORD: (json.dumps(record, indent=2) + "\n").encode(),
+        }
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            write_atomically(Path(folder, name), content)
+
+    def attach(self, model: "PreTrainedModel", tokenizer: "PreTrainedTokenizerBase") -> "Monitored":
+        """Pair the monitor with a causal LM. The LLM itself is not changed."""
+        from lemon.monitored import Monitored
+
+        return Monitored(self, model, tokenizer)
+
+    @property
+    def threshold(self) -> float:
+        return self.calibration.threshold
+
+    def with_threshold(self, faithful_scores: Sequence[float], false_alarm_rate: float) -> Self:
+        """A copy that flags this share of responses like those whose `report.score` is given."""
+        threshold = threshold_for(faithful_scores, false_alarm_rate)
+        update = {"threshold": threshold, "false_alarm_rate": false_alarm_rate}
+        return replace(self, calibration=self.calibration.model_copy(update=update))
+
+    @torch.no_grad()
+    def scores(self, graph: Graph, cache: Cache | None = None) -> Float[Tensor, "batch token"]:
+        logits = self.network(graph, cache)
+        return (logits * self.calibration.slope + self.calibration.intercept).sigmoid()
+
+
+def _locate(name: str | Path) -> Path:
+    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{RECORD}"))
+    if name in shipped:
+        return SHIPPED / name
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    problem = f"{str(name)!r} is not a shipped monitor ({', '.join(shipped)}) or a folder"
+    # A mistyped local path is not sent to the hub.
+    if isinstance(name, Path) or name.count("/") != 1 or folder.parent.is_dir():
+        raise LemonError(f"{problem}.")
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(name, allow_patterns=[RECORD, WEIGHTS]))
+    except (OSError, ValueError) as error:
+        raise LemonError(f"{problem}, and downloading it failed: {error}") from error

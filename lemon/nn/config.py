@@ -1,0 +1,18 @@
+"""The shape of a monitor's network."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class NetworkConfig(BaseModel):
+    """Nothing here depends on an LLM's number of layers or heads."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    width: int = Field(16, gt=0, le=1024, multiple_of=16)
+    """Channels per cell."""
+    token_width: int = Field(48, gt=0, le=1024, multiple_of=16)
+    """Channels per token, once the cells are pooled."""
+    depth: int = Field(1, gt=0, le=16)
+    """Rounds of message passing."""
+    per_cell: bool = False
+    """Run the transformer on each cell's sequence before pooling, instead of once after it."""

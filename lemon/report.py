@@ -1,0 +1,54 @@
+"""What a monitor says about one response."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal, Self
+
+StopReason = Literal["eos", "length", "stop_at", "stopping_criteria"]
+
+
+@dataclass(frozen=True)
+class Span:
+    """A token or a run of tokens: `text` is `report.text[start:end]`."""
+
+    start: int
+    end: int
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Report:
+    """Scores lie in [0, 1], and higher is worse."""
+
+    text: str
+    score: float
+    """The highest token score; 0 for an empty response."""
+    spans: list[Span]
+    """Runs of tokens past `threshold`, each with its highest score."""
+    tokens: list[Span] = field(repr=False)
+    """They tile `text`. All but the last token of a character that takes several are empty."""
+    threshold: float
+    stop_reason: StopReason | None = None
+    """Why generation ended; None for a replayed response."""
+
+    @classmethod
+    def of(
+        cls, tokens: Sequence[Span], threshold: float, stop_reason: StopReason | None = None
+    ) -> Self:
+        text = "".join(token.text for token in tokens)
+        spans = []
+        for flagged, group in groupby(visible(tokens), key=lambda token: token.score > threshold):
+            if flagged:
+                run = list(group)
+                start, end = run[0].start, run[-1].end
+                spans.append(Span(start, end, text[start:end], max(t.score for t in run)))
+        score = max((token.score for token in tokens), default=0.0)
+        return cls(text, score, spans, list(tokens), threshold, stop_reason)
+
+
+def visible(tokens: Sequence[Span]) -> list[Span]:
+    """Fold each empty token into the one that completes its character, keeping the higher score."""
+    runs = [list(group) for _, group in groupby(tokens, key=lambda token: token.start)]
+    return [Span(r[-1].start, r[-1].end, r[-1].text, max(t.score for t in r)) for r in runs]

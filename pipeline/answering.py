@@ -1,0 +1,56 @@
+"""Have an LLM answer a batch of examples in its own words."""
+
+from typing import Any
+
+import torch
+from transformers import GenerationConfig
+
+from lemon.attention.replay import context_length
+from lemon.text import left_pad
+from pipeline.catalog import LLM
+from pipeline.examples import Example, Response
+from pipeline.sampling import Sample
+
+
+def answer(llm: LLM, examples: list[Example], sample: Sample, seed: int) -> list[Response]:
+    """A prompt that leaves no room for `max_new_tokens` gets an empty response, and is skipped."""
+    prompts = [prompt_for(llm, example) for example in examples]
+    room = (context_length(llm.model) or torch.inf) - sample.max_new_tokens
+    fitting = {i: ids for i, ids in enumerate(map(llm.encoder.prompt, prompts)) if len(ids) <= room}
+    texts = {}
+    if fitting:
+        config = generation_config(llm, sample)
+        ids, mask = left_pad(list(fitting.values()), config.pad_token_id, llm.model.device)
+        torch.manual_seed(seed)
+        output: Any = llm.model.generate(ids, attention_mask=mask, generation_config=config)
+        for index, row in zip(fitting, output[:, ids.shape[1] :].tolist(), strict=True):
+            end = next((i + 1 for i, token in enumerate(row) if token in config.eos_token_id), None)
+            text = llm.encoder.markup.decode(row[:end])
+            texts[index] = text.partition("\n")[0] if sample.single_line else text
+    return [
+        Response(example.id, example.source, prompt, texts.get(index, ""))
+        for index, (example, prompt) in enumerate(zip(examples, prompts, strict=True))
+    ]
+
+
+def prompt_for(llm: LLM, example: Example) -> Any:
+    is_chat = llm.encoder.tokenizer.chat_template
+    return example.prompt if is_chat or example.base_prompt is None else example.base_prompt
+
+
+def generation_config(llm: LLM, sample: Sample) -> GenerationConfig:
+    eos = llm.model.generation_config.eos_token_id
+    ends = [eos] if isinstance(eos, int) else list(eos or [0])
+    if sample.single_line:
+        vocabulary = [[token] for token in range(llm.encoder.markup.get_vocab_size())]
+        ends += [
+            i for i, text in enumerate(llm.encoder.markup.decode_batch(vocabulary)) if "\n" in text
+        ]
+    sampling = {"temperature": sample.temperature, "top_k": 50} if sample.temperature else {}
+    return GenerationConfig(
+        max_new_tokens=sample.max_new_tokens,
+        do_sample=bool(sampling),
+        eos_token_id=ends,
+        pad_token_id=ends[0],
+        **sampling,
+    )

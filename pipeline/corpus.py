@@ -1,0 +1,73 @@
+"""An LLM's stored graphs, joined with their token labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from lemon.attention.features import TOKEN_FEATURES
+from lemon.errors import LemonError
+from pipeline import layout
+from pipeline.digests import digest
+from pipeline.store import Origin, Store, StoreError
+
+UNCHECKED = -1
+"""The label of a token that counts neither in training nor in a cell."""
+
+LABEL_SCHEMA = pl.Schema(
+    [
+        *((name, pl.String()) for name in ("id", "source", "task", "split", "status")),
+        ("labels", pl.List(pl.Int8)),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """One labelled response. Its arrays stay on disk until they are read."""
+
+    store: Store
+    id: str
+    source: str
+    task: str
+    labels: np.ndarray
+
+    def read(self, array: str) -> np.ndarray:
+        return self.store.read(self.id, array)
+
+    def token_features(self, *names: str) -> np.ndarray:
+        return self.read("tokens")[:, [TOKEN_FEATURES.index(name) for name in names]]
+
+
+def open_store(dataset: str, llm: str) -> Store:
+    return Store(layout.graphs(dataset, llm), Origin(llm, digest(layout.responses(dataset, llm))))
+
+
+class Corpus:
+    def __init__(self, dataset: str, llm: str) -> None:
+        self.store = open_store(dataset, llm)
+        path = layout.labels(dataset, llm)
+        self.labels = pl.read_parquet(path)
+        stored = self.labels.filter(pl.col("status") != "skipped")
+        lengths = dict(stored.select("id", pl.col("labels").list.len()).iter_rows())
+        if lengths != {name: entry.length for name, entry in self.store.entries.items()}:
+            raise StoreError(f"{path} was not aligned with {layout.graphs(dataset, llm)}.")
+
+    def split(self, split: str) -> list[Item]:
+        rows = self.labels.filter(split=split, status="scored").select(
+            "id", "source", "task", "labels"
+        )
+        return [Item(self.store, *row[:3], np.array(row[3], np.int8)) for row in rows.iter_rows()]
+
+
+def read_split(dataset: str, llms: Sequence[str], split: str) -> list[Item]:
+    """Several LLMs' responses to learn from. Both classes must be among them."""
+    items = [item for llm in llms for item in Corpus(dataset, llm).split(split)]
+    for label, name in ((1, "wrong"), (0, "faithful")):
+        if not any(label in item.labels for item in items):
+            raise LemonError(
+                f"The {len(items)} {split} responses of {dataset} for {', '.join(llms)} "
+                f"have no {name} token. A monitor needs both kinds: add examples."
+            )
+    return items

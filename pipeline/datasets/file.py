@@ -1,0 +1,85 @@
+"""A team's own JSONL, CSV or Parquet file. docs/own-data.md gives its columns."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+from lemon.files.labels import wrong_spans
+from lemon.files.rows import Row, read_rows
+from pipeline.digests import text_digest
+from pipeline.examples import Example, Split, carved_split, training_split
+
+_SPLITS: dict[str, Split] = {
+    "train": "train",
+    "validation": "validation",
+    "val": "validation",
+    "dev": "validation",
+    "test": "test",
+}
+
+
+def load(path: Path, seed: int) -> list[Example]:
+    rows = list(read_rows(path, ("prompt",)))
+    answered = any(row.has("response") for row in rows)
+    given = {_split(row) for row in rows}
+    examples, seen, splits = [], Counter[str](), dict[str, Split]()
+    for row in rows:
+        prompt = row.prompt()
+        name = text_digest([json.dumps(prompt)])[:12]
+        source = _optional(row, "source") or name
+        split = _assigned(row, source, given)
+        for shared, key in (("source", source), ("prompt", name)):
+            if (other := splits.setdefault(f"{shared} {key}", split)) != split:
+                raise row.error(
+                    f"its {shared} is in both {other} and {split}, which would leak. "
+                    "Give rows that share a prompt one 'source', and a source one 'split'"
+                )
+        # Named by content and not by row, so that nothing depends on blank or title rows.
+        seen[name] += 1
+        examples.append(
+            Example(
+                id=f"{name}/{seen[name]}",
+                source=source,
+                task=_task(row),
+                split=split,
+                prompt=prompt,
+                response=row.text("response") if answered else None,
+                truth=wrong_spans(row) if answered else None,
+                only_llm=_optional(row, "only_llm"),
+            )
+        )
+    return examples
+
+
+def _optional(row: Row, column: str) -> str | None:
+    value = row.get(column)
+    return None if value is None else str(value).strip() or None
+
+
+def _task(row: Row) -> str:
+    """It becomes a heading and a CSV field, so it cannot be markup or a formula."""
+    task = _optional(row, "task") or "all"
+    if not re.fullmatch(r"\w[\w .-]{0,39}", task) or task == "mean":
+        raise row.error(
+            f"'task' is {task[:50]!r}; use a short name of letters and digits, not 'mean'"
+        )
+    return task
+
+
+def _split(row: Row) -> Split | None:
+    name = _optional(row, "split")
+    if name and name.casefold() not in _SPLITS:
+        raise row.error(f"'split' is {name!r}; write train, validation or test")
+    return _SPLITS[name.casefold()] if name else None
+
+
+def _assigned(row: Row, source: str, given: set[Split | None]) -> Split:
+    """The row's own split. Those that the file lacks are carved out of its training sources."""
+    split = _split(row)
+    if split is None and given != {None}:
+        raise row.error("'split' is empty, though other rows have one")
+    if split in ("test", "validation"):
+        return split
+    drawn = training_split(source) if "test" in given else carved_split(source)
+    return "train" if drawn in given else drawn

@@ -1,0 +1,198 @@
+# Stages for every dataset in `datasets` and every LLM in `llms`.
+# Only those that a stage of the root dvc.yaml needs are run.
+vars:
+  - ../params.yaml
+
+stages:
+  # Everything else is downstream of this stage, whose output never changes.
+  check:
+    wdir: ..
+    cmd: python -m pipeline check
+    deps:
+      - params.yaml
+      - ${catalog}
+      - ${code}/pipeline/stages/check.py
+    outs:
+      - data/checked:
+          cache: false
+
+  download:
+    wdir: ..
+    cmd: python -m pipeline download
+    deps:
+      - data/checked
+      - ${code}/pipeline/stages/download.py
+    params: [ragtruth_url]
+    outs:
+      - data/downloads/ragtruth
+
+  prepare:
+    foreach: ${data}
+    do:
+      wdir: ..
+      cmd: python -m pipeline prepare ${key}
+      deps:
+        - data/checked
+        - ${item.path}
+        - ${code}/pipeline/stages/prepare.py
+        - ${code}/pipeline/datasets
+        - ${code}/pipeline/examples.py
+        - ${code}/lemon/files
+      params:
+        - seed
+        - data.${key}.kind
+      outs:
+        - data/examples/${key}.parquet
+
+  generate:
+    matrix: &per_llm
+      dataset: ${datasets}
+      llm: ${llms}
+    wdir: ..
+    cmd: python -m pipeline generate ${item.dataset} ${item.llm}
+    deps:
+      - data/examples/${item.dataset}.parquet
+      - ${catalog}/${item.llm}.yaml
+      - data/weights/${item.llm}
+      - ${code}/pipeline/stages/generate.py
+      - ${code}/pipeline/sampling.py
+      - ${code}/pipeline/answering.py
+      - ${code}/pipeline/examples.py
+      - ${code}/pipeline/catalog.py
+      - ${code}/lemon/attention/replay.py
+      - ${code}/lemon/llm.py
+      - ${code}/lemon/text.py
+    params:
+      - seed
+      - data.${item.dataset}.sample
+    outs:
+      - data/responses/${item.dataset}/${item.llm}.parquet
+
+  extract:
+    matrix: *per_llm
+    wdir: ..
+    cmd: python -m pipeline extract ${item.dataset} ${item.llm}
+    deps:
+      - data/responses/${item.dataset}/${item.llm}.parquet
+      - ${catalog}/${item.llm}.yaml
+      - data/weights/${item.llm}
+      - ${code}/pipeline/stages/extract.py
+      - ${code}/pipeline/extraction.py
+      - ${code}/pipeline/store.py
+      - ${code}/pipeline/examples.py
+      - ${code}/pipeline/catalog.py
+      - ${code}/lemon/attention
+      - ${code}/lemon/llm.py
+      - ${code}/lemon/text.py
+    outs:
+      - data/graphs/${item.dataset}/${item.llm}.zarr
+
+  align:
+    matrix: *per_llm
+    wdir: ..
+    cmd: python -m pipeline align ${item.dataset} ${item.llm}
+    deps:
+      - data/examples/${item.dataset}.parquet
+      - data/responses/${item.dataset}/${item.llm}.parquet
+      - data/graphs/${item.dataset}/${item.llm}.zarr
+      - ${code}/pipeline/stages/align.py
+      - ${code}/pipeline/datasets
+      - ${code}/pipeline/examples.py
+      - ${code}/pipeline/corpus.py
+      - ${code}/pipeline/store.py
+    outs:
+      - data/labels/${item.dataset}/${item.llm}.parquet
+
+  # A template cannot list the pool's files, so each pool LLM leaves their digest in one folder.
+  enrol:
+    matrix: &per_member
+      dataset: ${datasets}
+      llm: ${pool}
+    wdir: ..
+    cmd: python -m pipeline enrol ${item.dataset} ${item.llm}
+    deps:
+      - data/graphs/${item.dataset}/${item.llm}.zarr
+      - data/labels/${item.dataset}/${item.llm}.parquet
+      - ${code}/pipeline/stages/enrol.py
+    outs:
+      - data/pool/${item.dataset}/${item.llm}
+
+  train:
+    matrix:
+      dataset: ${datasets}
+      llm: ${llms}
+      method: ${monitors}
+    wdir: ..
+    cmd: python -m pipeline train ${item.dataset} ${item.llm} ${item.method}
+    deps: &train_deps
+      - data/pool/${item.dataset}
+      - ${code}/pipeline/stages/train.py
+      - ${code}/pipeline/training
+      - ${code}/pipeline/corpus.py
+      - ${code}/pipeline/store.py
+      - ${code}/lemon/attention/graph.py
+      - ${code}/lemon/nn
+      - ${code}/lemon/monitor.py
+      - ${code}/lemon/calibration.py
+    params: &train_params [seed, pool, network, training]
+    outs:
+      - data/monitors/${item.dataset}/${item.llm}/${item.method}
+
+  train-on-pool:
+    matrix:
+      dataset: ${datasets}
+    wdir: ..
+    cmd: python -m pipeline train ${item.dataset} none lemon
+    deps: *train_deps
+    params: *train_params
+    outs:
+      - data/monitors/${item.dataset}/none/lemon
+
+  fit-baselines:
+    matrix: *per_llm
+    wdir: ..
+    cmd: python -m pipeline fit_baselines ${item.dataset} ${item.llm}
+    deps:
+      - data/pool/${item.dataset}
+      - ${code}/pipeline/stages/fit_baselines.py
+      - ${code}/pipeline/baselines
+      - ${code}/pipeline/corpus.py
+      - ${code}/pipeline/store.py
+    params: [pool, baselines]
+    outs:
+      - data/monitors/${item.dataset}/${item.llm}/baselines.json
+
+  evaluate:
+    matrix: *per_llm
+    wdir: ..
+    cmd: python -m pipeline evaluate ${item.dataset} ${item.llm}
+    deps:
+      - data/monitors/${item.dataset}/${item.llm}
+      - data/graphs/${item.dataset}/${item.llm}.zarr
+      - data/labels/${item.dataset}/${item.llm}.parquet
+      - ${code}/pipeline/stages/evaluate.py
+      - ${code}/pipeline/cells.py
+      - ${code}/pipeline/bootstrap.py
+      - ${code}/pipeline/baselines
+      - ${code}/pipeline/training/batches.py
+      - ${code}/pipeline/examples.py
+      - ${code}/pipeline/corpus.py
+      - ${code}/pipeline/store.py
+      - ${code}/lemon/attention/graph.py
+      - ${code}/lemon/nn
+      - ${code}/lemon/monitor.py
+      - ${code}/lemon/calibration.py
+    params: [seed, monitors, baselines, resamples]
+    outs:
+      - data/evaluations/${item.dataset}/${item.llm}
+
+  # The same device as `enrol`, for the report of `holdout: all`.
+  collect:
+    matrix: *per_member
+    wdir: ..
+    cmd: python -m pipeline collect ${item.dataset} ${item.llm}
+    deps:
+      - data/evaluations/${item.dataset}/${item.llm}
+      - ${code}/pipeline/stages/collect.py
+    outs:
+      - data/evaluations/${item.dataset}/all/${item.llm}

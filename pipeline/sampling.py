@@ -1,0 +1,52 @@
+"""Choose the examples that one LLM gets."""
+
+from collections import defaultdict
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
+
+from lemon.errors import LemonError
+from pipeline.examples import Example, Split, draw
+
+
+class Sample(BaseModel):
+    """Which examples an LLM gets, and how it answers those that come with no response."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    sources: dict[Split, dict[str, NonNegativeInt]] | None = None
+    """How many sources, by split and task. None takes everything."""
+    max_training_prompt_chars: PositiveInt | None = None
+    """Leave longer prompts out of training and validation, to save time. Never out of the test."""
+    max_new_tokens: PositiveInt = 256
+    temperature: float = Field(0.7, ge=0)
+    """0 is greedy."""
+    single_line: bool = False
+    """End each response at its first line break."""
+    batch_size: PositiveInt = 16
+
+
+def choose(examples: list[Example], sample: Sample, llm: str, seed: int) -> list[Example]:
+    """Whole sources: the same test sources for every LLM, but its own draw of the others.
+
+    Labels are scarce, so different training sources per LLM give the pool more of them.
+    """
+    limit = sample.max_training_prompt_chars
+    sources: dict[tuple[Split, str], dict[str, list[Example]]] = defaultdict(dict)
+    for example in examples:
+        short = example.split == "test" or limit is None or len(str(example.prompt)) <= limit
+        if short and example.only_llm in (None, llm):
+            sources[example.split, example.task].setdefault(example.source, []).append(example)
+
+    tasks = {example.task for example in examples}
+    for counts in (sample.sources or {}).values():
+        if unknown := counts.keys() - tasks:
+            raise LemonError(f"The sample names {sorted(unknown)}; the tasks are {sorted(tasks)}.")
+
+    chosen = []
+    for (split, task), members in sorted(sources.items()):
+        order = sorted(members, key=lambda s: draw(seed, s, None if split == "test" else llm))
+        count = None if sample.sources is None else sample.sources.get(split, {}).get(task, 0)
+        chosen += [example for source in order[:count] for example in members[source]]
+    if not chosen:
+        raise LemonError(f"The sample leaves no examples for {llm}.")
+    return chosen

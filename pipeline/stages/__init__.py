@@ -1,0 +1,1 @@
+"""One file per DVC stage. Each has a `run` that loads inputs and writes outputs."""

@@ -1,0 +1,21 @@
+"""Fetch RAGTruth's two files."""
+
+import pooch
+
+from lemon.errors import LemonError
+from pipeline import layout
+from pipeline.datasets.ragtruth import FILES
+from pipeline.settings import Settings
+
+
+def run(settings: Settings) -> None:
+    for name in FILES:
+        url = f"{settings.ragtruth_url.rstrip('/')}/{name}"
+        try:
+            # Upstream publishes no digests. DVC records those of what arrived.
+            pooch.retrieve(url, known_hash=None, fname=name, path=layout.DOWNLOAD, progressbar=True)
+        except OSError as error:
+            raise LemonError(
+                f"Could not download {url}: {error}\n"
+                "If you have the files, name their folder as data.ragtruth.path in params.yaml."
+            ) from error

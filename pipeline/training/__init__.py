@@ -1,0 +1,1 @@
+"""Train a monitor with Lightning."""

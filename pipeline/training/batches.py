@@ -1,0 +1,85 @@
+"""Batches of graphs, read from the stores as they are needed."""
+
+from dataclasses import fields
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from jaxtyping import Int
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from torch.utils.data import Dataset
+
+from lemon.attention.graph import Graph
+from pipeline.corpus import UNCHECKED, Item
+from pipeline.training.config import TrainingConfig
+
+BATCHES_PER_SORT = 16
+"""Responses are sorted by length among this many batches: little padding, but still shuffled."""
+
+
+class GraphReader:
+    """Reads a response's graph, and keeps what it has read until its budget is spent."""
+
+    def __init__(self, cache_gb: float = 0) -> None:
+        self.room = cache_gb * 1e9
+        self.cache: dict[Item, list[np.ndarray]] = {}
+
+    def graph(self, item: Item, cells: np.ndarray | None = None) -> Graph:
+        """`cells` picks cells by flat index, and its shape becomes (layer, head)."""
+        if (arrays := self.cache.get(item)) is None:
+            arrays = [item.read(field.name) for field in fields(Graph)]
+            if (size := sum(array.nbytes for array in arrays)) <= self.room:
+                self.cache[item], self.room = arrays, self.room - size
+        *per_cell, tokens = arrays
+        if cells is not None:
+            per_cell = [a.reshape(len(a), -1, a.shape[-1]).take(cells, axis=1) for a in per_cell]
+        features, weight, lag = (torch.from_numpy(array)[None] for array in per_cell)
+        return Graph(features.float(), weight.float(), lag.long(), torch.from_numpy(tokens)[None])
+
+
+class Batch(NamedTuple):
+    """Right-padded. A causal network cannot see the padding, and its labels are UNCHECKED."""
+
+    graph: Graph
+    labels: Int[Tensor, "batch token"]
+
+
+class Epoch(Dataset[Batch]):
+    """One pass over `items`. Its order and its sampled cells follow from `key` alone."""
+
+    def __init__(
+        self, items: list[Item], reader: GraphReader, config: TrainingConfig, key: tuple[int, ...]
+    ) -> None:
+        self.reader, self.config, self.key = reader, config, key
+        rng, size = np.random.default_rng(key), config.batch_size
+        batches = []
+        for store in dict.fromkeys(item.store for item in items):
+            own = [items[i] for i in rng.permutation(len(items)) if items[i].store is store]
+            for group in _chunks(own, size * BATCHES_PER_SORT):
+                batches += _chunks(sorted(group, key=lambda item: len(item.labels)), size)
+        self.batches = [batches[i] for i in rng.permutation(len(batches))]
+
+    def __len__(self) -> int:
+        return len(self.batches)
+
+    def __getitem__(self, index: int) -> Batch:
+        items, rng = self.batches[index], np.random.default_rng((*self.key, index + 1))
+        layers, heads = items[0].store.arrays["cells"].shape[1:3]
+        graphs = [self.reader.graph(item, self._cells(layers, heads, rng)) for item in items]
+        columns = zip(*(graph.tensors() for graph in graphs), strict=True)
+        graph = Graph(
+            *(pad_sequence([t[0] for t in column], batch_first=True) for column in columns)
+        )
+        labels = [torch.from_numpy(item.labels) for item in items]
+        return Batch(graph, pad_sequence(labels, batch_first=True, padding_value=UNCHECKED))
+
+    def _cells(self, layers: int, heads: int, rng: np.random.Generator) -> np.ndarray:
+        count = min(layers, self.config.layers)
+        layer = ((np.arange(count) + rng.random()) * layers / count).astype(int)
+        head = rng.random((count, heads)).argsort(1)[:, : self.config.heads]
+        return layer[:, None] * heads + head
+
+
+def _chunks(items: list[Item], size: int) -> list[list[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]

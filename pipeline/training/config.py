@@ -1,0 +1,22 @@
+"""The `training` section of params.yaml."""
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+
+class TrainingConfig(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    max_epochs: PositiveInt
+    """The learning rate falls to zero over this many."""
+    patience: PositiveInt
+    """Stop after this many epochs without a lower validation loss, and keep the best epoch."""
+    batch_size: PositiveInt
+    """Responses per step, all from one LLM."""
+    learning_rate: PositiveFloat
+    weight_decay: float = Field(ge=0)
+    heads: PositiveInt
+    """Heads drawn per layer for each training response: an augmentation that also saves time."""
+    layers: PositiveInt
+    """Layers drawn likewise, evenly over the LLM's depth."""
+    false_alarm_rate: float = Field(gt=0, lt=1)
+    """The share of faithful validation responses that the threshold flags."""
