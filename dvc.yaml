@@ -10,10 +10,12 @@ stages:
         - ${code}/pipeline/stages/report.py
         - ${code}/pipeline/means.py
         - ${code}/pipeline/tables.py
+        - ${code}/pipeline/figures.py
       params: [holdout, pool, headline]
       outs:
         - data/reports/${item}/cells.csv
         - data/reports/${item}/table.md
+        - data/reports/${item}/roc.png
       metrics:
         - data/reports/${item}/metrics.json
       plots:

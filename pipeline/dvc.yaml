@@ -99,6 +99,7 @@ stages:
       - ${code}/pipeline/datasets
       - ${code}/pipeline/examples.py
       - ${code}/pipeline/corpus.py
+      - ${code}/lemon/attention/features.py
       - ${code}/pipeline/store.py
     outs:
       - data/labels/${item.dataset}/${item.llm}.parquet
@@ -114,6 +115,7 @@ stages:
       - data/graphs/${item.dataset}/${item.llm}.zarr
       - data/labels/${item.dataset}/${item.llm}.parquet
       - ${code}/pipeline/stages/enrol.py
+      - ${code}/pipeline/digests.py
     outs:
       - data/pool/${item.dataset}/${item.llm}
 
@@ -129,6 +131,7 @@ stages:
       - ${code}/pipeline/stages/train.py
       - ${code}/pipeline/training
       - ${code}/pipeline/corpus.py
+      - ${code}/lemon/attention/features.py
       - ${code}/pipeline/store.py
       - ${code}/lemon/attention/graph.py
       - ${code}/lemon/nn
@@ -157,6 +160,7 @@ stages:
       - ${code}/pipeline/stages/fit_baselines.py
       - ${code}/pipeline/baselines
       - ${code}/pipeline/corpus.py
+      - ${code}/lemon/attention/features.py
       - ${code}/pipeline/store.py
     params: [pool, baselines]
     outs:
@@ -173,10 +177,12 @@ stages:
       - ${code}/pipeline/stages/evaluate.py
       - ${code}/pipeline/cells.py
       - ${code}/pipeline/bootstrap.py
+      - ${code}/pipeline/means.py
       - ${code}/pipeline/baselines
       - ${code}/pipeline/training/batches.py
       - ${code}/pipeline/examples.py
       - ${code}/pipeline/corpus.py
+      - ${code}/lemon/attention/features.py
       - ${code}/pipeline/store.py
       - ${code}/lemon/attention/graph.py
       - ${code}/lemon/nn
@@ -194,5 +200,6 @@ stages:
     deps:
       - data/evaluations/${item.dataset}/${item.llm}
       - ${code}/pipeline/stages/collect.py
+      - ${code}/pipeline/digests.py
     outs:
       - data/evaluations/${item.dataset}/all/${item.llm}

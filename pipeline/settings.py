@@ -31,7 +31,7 @@ class Compute(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    device: Literal["auto", "cpu"] = "auto"
     """`auto` spreads an LLM over the GPUs that its stage can see, or uses the CPU."""
     gpus_per_llm: PositiveInt = 1
     """How many GPUs the flow or Ray gives each LLM, where there are any."""
@@ -75,10 +75,10 @@ class Settings(BaseModel):
         for field in ("pool", "datasets", "release", "monitors", "baselines", "llms"):
             if len(set(names := getattr(self, field))) < len(names):
                 raise ValueError(f"`{field}` names something twice.")
-        _check_known("holdout", [self.holdout], ["all", *self.llms], "llms")
-        _check_known("pool", self.pool, self.llms, "llms")
-        _check_known("datasets", self.datasets, list(self.data), "data")
-        _check_known("release", self.release, self.datasets, "datasets")
+        check_known("holdout", [self.holdout], ["all", *self.llms], "llms")
+        check_known("pool", self.pool, self.llms, "llms")
+        check_known("datasets", self.datasets, list(self.data), "data")
+        check_known("release", self.release, self.datasets, "datasets")
         if not all(map(self.teachers, self.holdouts())):
             raise ValueError("The pool needs an LLM to train on besides the holdout.")
         if "per_cell" in self.network.model_fields_set:
@@ -99,7 +99,7 @@ class Settings(BaseModel):
         return validated(LLMSpec, read_yaml(self.llm_file(name)), self.llm_file(name))
 
 
-def _check_known(field: str, names: list[str], known: list[str], section: str) -> None:
+def check_known(field: str, names: list[str], known: list[str], section: str) -> None:
     if unknown := [name for name in names if name not in known]:
         raise ValueError(
             f"`{field}` has the unknown name {unknown[0]!r}. "

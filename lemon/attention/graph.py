@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Self
 
 import torch
 from jaxtyping import Float, Int
@@ -31,20 +30,20 @@ class Graph:
     def tensors(self) -> Iterator[Tensor]:
         return (getattr(self, field.name) for field in fields(self))
 
-    def map(self, function: Callable[[Tensor], Tensor]) -> Self:
-        return type(self)(*map(function, self.tensors()))
+    def map(self, function: Callable[[Tensor], Tensor]) -> "Graph":
+        return Graph(*map(function, self.tensors()))
 
-    def map_cells(self, function: Callable[[Tensor], Tensor]) -> Self:
+    def map_cells(self, function: Callable[[Tensor], Tensor]) -> "Graph":
         """Apply `function` to the tensors that have layer and head axes."""
         per_cell = (self.cells, self.edge_weight, self.edge_lag)
         cells, edge_weight, edge_lag = map(function, per_cell)
-        return type(self)(cells, edge_weight, edge_lag, self.tokens)
+        return Graph(cells, edge_weight, edge_lag, self.tokens)
 
-    def window(self, start: int, stop: int) -> Self:
+    def window(self, start: int, stop: int) -> "Graph":
         return self.map(lambda tensor: tensor[:, start:stop])
 
     @classmethod
-    def join(cls, graphs: Sequence["Graph"]) -> Self:
+    def join(cls, graphs: Sequence["Graph"]) -> "Graph":
         """Concatenate along the token axis."""
         columns = zip(*(graph.tensors() for graph in graphs), strict=True)
         return cls(*(torch.cat(column, dim=1) for column in columns))

@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import torch
@@ -40,14 +40,12 @@ def check_fits(model: PreTrainedModel, prompt: int, response: int) -> None:
         )
 
 
-@torch.inference_mode()
 def replay(model: PreTrainedModel, exchanges: Sequence[Exchange]) -> Iterator[Graph]:
     """One graph per exchange; no response may be empty. What all prompts start with runs once."""
     for prompt, response in exchanges:
         check_fits(model, len(prompt), len(response))
     shared = DynamicCache(config=model.config)
-    # A prompt's last position predicts the first response token, so it is never shared.
-    prefix = commonprefix([prompt[:-1] for prompt, _ in exchanges]) if len(exchanges) > 1 else []
+    prefix = _shared_prefix(exchanges) if len(exchanges) > 1 else []
     if prefix:
         forward(model, torch.tensor([prefix], device=model.device), shared, keep=1)
     for prompt, response in exchanges:
@@ -59,6 +57,12 @@ def replay(model: PreTrainedModel, exchanges: Sequence[Exchange]) -> Iterator[Gr
             blocks.append(_block(model, builder, seen[:, :-1], done, cache))
             done = seen.shape[1] - 1
         yield Graph.join(blocks)
+
+
+def _shared_prefix(exchanges: Sequence[Exchange]) -> list[int]:
+    # A prompt's last position predicts the first response token, so it is never shared.
+    columns = zip(*(prompt[:-1] for prompt, _ in exchanges), strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
 
 
 def _block(
@@ -82,6 +86,7 @@ def cache_argument(model: PreTrainedModel, cache: Cache) -> dict[str, Any]:
     return {"cache" if renamed else "past_key_values": cache}
 
 
+@torch.no_grad()
 def forward(model: PreTrainedModel, ids: Tensor, cache: Cache, keep: int) -> Tensor:
     output = model(ids, use_cache=True, logits_to_keep=keep, **cache_argument(model, cache))
     return output.logits[:, -keep:]

@@ -119,7 +119,7 @@ def calibrate(
     device: Device = "auto",
     dtype: Dtype = None,
 ) -> None:
-    """Reset the threshold from your own examples, labelled by `hallucinated`, `quotes` or `spans`."""
+    """Reset the threshold from your examples, labelled by `hallucinated`, `quotes` or `spans`."""
     from rich.progress import track
 
     from lemon.calibration import check_enough
@@ -148,7 +148,9 @@ def calibrate(
 
 
 @app.command()
-def init(directory: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
+def init(
+    directory: Annotated[Path, Argument(help="A new or empty folder, or a clone of a project.")],
+) -> None:
     """Make a DVC project that trains monitors on your own LLMs and data."""
     if find_spec("dvc") is None:
         raise LemonError(
@@ -157,7 +159,7 @@ def init(directory: Annotated[Path, Argument(help="A new or empty folder.")]) ->
     from pipeline.project import create
 
     create(directory)
-    print(f"Made a project in {directory}. Edit params.yaml there, then run `dvc repro`.")
+    print(f"The project in {directory} is ready. Edit its params.yaml, then run `dvc repro` there.")
 
 
 def _attach(monitor: str, llm: str, device: str, dtype: Precision | None) -> "Monitored":

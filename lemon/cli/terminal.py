@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -35,6 +35,16 @@ def reporting_errors() -> Iterator[None]:
         yield
     except (LemonError, OSError) as error:
         sys.exit(f"Error: {inert(str(error))}")
+
+
+def run_command(function: Callable[..., None]) -> None:
+    """Run `function` as a program whose options are its parameters."""
+    import typer
+
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.command()(function)
+    with reporting_errors():
+        app()
 
 
 class TokenPrinter:

@@ -1,6 +1,5 @@
 """Guided generation: sample several short continuations, and keep the one that scores best."""
 
-import torch
 from transformers import DynamicCache
 
 from lemon.attention.replay import cache_argument, forward
@@ -22,8 +21,7 @@ def guide(decoding: Decoding, transcript: Transcript, lookahead: int) -> None:
 
     llm_cache, rows = DynamicCache(config=model.config), decoding.ids.new_zeros(candidates)
     if decoding.prompt_length > 1:
-        with torch.no_grad():
-            forward(model, decoding.ids[:1, :-1], llm_cache, keep=1)
+        forward(model, decoding.ids[:1, :-1], llm_cache, keep=1)
         llm_cache.reorder_cache(rows)
     overrides = cache_argument(model, llm_cache) | {"do_sample": True, "use_cache": True}
     if minimum := options["min_new_tokens"]:

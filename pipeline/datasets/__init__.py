@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from lemon.errors import LemonError
 from pipeline.datasets import file, ragtruth, records, rule
 from pipeline.examples import Example, Verdict
 
@@ -19,9 +18,4 @@ def labeller(kind: str, path: Path) -> Callable[[Example, str], Verdict]:
 
 
 def _given_spans(example: Example, response: str) -> Verdict:
-    if example.truth is None:
-        raise LemonError(
-            "This dataset has prompts but no labelled responses. Run `python -m pipeline.export`, "
-            "have the responses labelled, and name the labelled file as the dataset's path."
-        )
     return Verdict(wrong=example.truth)

@@ -44,7 +44,7 @@ def _check_disk(folder: Path, template: store.Arrays, tokens: int) -> None:
     need = COMPRESSED_SHARE * tokens * sum(array.nbytes for array in template.values())
     free = shutil.disk_usage(folder).free
     estimate = (
-        f"{tokens:,} tokens need about {need / 1e6:,.0f} MB, and {free / 1e6:,.0f} MB are free"
+        f"{tokens:,} tokens need about {need / 1e6:,.1f} MB, and {free / 1e6:,.0f} MB are free"
     )
     if need > free:
         raise LemonError(f"Not enough disk at {folder}: {estimate}. Finished parts are kept.")

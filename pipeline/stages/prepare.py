@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from lemon.errors import LemonError
 from pipeline import layout
 from pipeline.datasets import LOADERS
 from pipeline.examples import write_rows
@@ -11,6 +12,11 @@ from pipeline.settings import Settings
 def run(settings: Settings, dataset: str) -> None:
     data = settings.data[dataset]
     examples = LOADERS[data.kind](data.path, settings.seed)
+    if data.kind == "file" and examples[0].response is None and dataset in settings.datasets:
+        raise LemonError(
+            f"{data.path} has no 'response' column. To label fresh responses, take {dataset} out "
+            f"of `datasets` and run `python -m pipeline.export {dataset} FILE.jsonl`."
+        )
     write_rows(examples, layout.examples(dataset))
     splits = Counter(example.split for example in examples)
     print(f"{dataset}: " + ", ".join(f"{count} {split}" for split, count in sorted(splits.items())))

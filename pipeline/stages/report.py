@@ -5,6 +5,7 @@ import json
 import polars as pl
 
 from pipeline import layout
+from pipeline.figures import draw_roc
 from pipeline.means import MEAN, with_means
 from pipeline.settings import Settings
 from pipeline.tables import markdown
@@ -26,6 +27,7 @@ def run(settings: Settings, dataset: str) -> None:
     curves = curves.group_by("method", "false_positive_rate", maintain_order=True).mean()
     for (method,), curve in curves.group_by("method"):
         curve.drop("method").write_csv(output / "roc" / f"{method}.csv", float_precision=4)
+    draw_roc(curves, f"{dataset}: mean over held-out LLMs and tasks", output / "roc.png")
 
     table = f"# {dataset}\n\n{markdown(cells)}"
     (output / "table.md").write_text(table, encoding="utf-8")

@@ -20,6 +20,7 @@ def fit(module: MonitorModule, compute: Compute, work: Path) -> bool:
     # Lightning's advice on loggers and loader processes does not apply to so small a network.
     logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", category=PossibleUserWarning)
+    warnings.filterwarnings("ignore", message=".*LeafSpec.*")
     checkpoint = work / "checkpoint.safetensors"
     on_gpu = compute.device != "cpu" and torch.cuda.is_available()
     stopping = EarlyStopping(

@@ -1,0 +1,68 @@
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from lemon import ContextError, UnsupportedError
+from lemon.attention import replay as replay_module
+from lemon.attention.replay import Exchange, replay
+from tests import reference, tiny
+
+
+@pytest.mark.parametrize("architecture", [*tiny.ARCHITECTURES, "lfm2", "gemma2"])
+def test_graphs_match_their_definition(architecture, monkeypatch):
+    """Alone and with a shared prefix, in several blocks, and past any sliding window."""
+    monkeypatch.setattr(replay_module, "BLOCK", 8)
+    model = tiny.llm(architecture, attention="eager" if architecture == "gemma2" else None)
+    passage = tiny.ids(20)
+    exchanges = [
+        Exchange(passage, tiny.ids(17, seed=1)),
+        Exchange(passage, tiny.ids(1, seed=2)),
+        Exchange(passage[:15] + tiny.ids(9, seed=3), tiny.ids(8, seed=4)),
+    ]
+    for exchange, shared in zip(exchanges, replay(model, exchanges), strict=True):
+        expected = reference.graph(model, *exchange)
+        reference.assert_same_graph(shared, expected)
+        reference.assert_same_graph(next(replay(model, [exchange])), expected)
+
+
+def test_a_hybrid_uses_the_layers_that_have_attention():
+    [graph] = replay(tiny.llm("lfm2"), [Exchange(tiny.ids(5), tiny.ids(4))])
+    assert graph.cells.shape[1:4] == (4, 2, 4)
+
+
+def test_a_shared_prompt_runs_once():
+    model, lengths = tiny.llm(), []
+    model.register_forward_pre_hook(lambda module, inputs: lengths.append(inputs[0].shape[1]))
+    list(replay(model, [Exchange(tiny.ids(50), tiny.ids(5, seed)) for seed in range(3)]))
+    assert lengths == [49, 5, 5, 5]
+
+
+def test_an_llm_that_the_tap_cannot_see_is_named():
+    with pytest.raises(UnsupportedError, match="BloomForCausalLM"):
+        list(replay(tiny.llm("bloom"), [Exchange([3, 4], [5])]))
+
+
+def test_too_long_an_exchange_names_both_lengths():
+    with pytest.raises(ContextError, match=r"1030 tokens long.* 1024"):
+        list(replay(tiny.llm("gpt2"), [Exchange(tiny.ids(1000), tiny.ids(30))]))
+
+
+class LargestTensor(TorchDispatchMode):
+    size = 0
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        result = function(*args, **(kwargs or {}))
+        if isinstance(result, torch.Tensor):
+            self.size = max(self.size, result.untyped_storage().nbytes())
+        return result
+
+
+def test_memory_grows_linearly_up_to_a_prompt_of_8000_tokens():
+    model, sizes = tiny.llm(max_position_embeddings=8192), []
+    for length in (2000, 8000):
+        with LargestTensor() as largest:
+            [graph] = replay(model, [Exchange(tiny.ids(length), tiny.ids(20))])
+        assert graph.cells.isfinite().all()
+        sizes.append(largest.size)
+    assert 0 < sizes[1] <= 4.1 * sizes[0]
+    assert sizes[1] < 8000 * 8000 / 4

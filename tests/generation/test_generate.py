@@ -1,0 +1,208 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+from transformers import GenerationConfig
+from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
+
+from lemon import ContextError, LemonError, Monitor, UnsupportedError
+from lemon.attention.graph import Graph
+from lemon.attention.replay import Exchange, replay
+from lemon.text import Encoded
+from pipeline.extraction import to_arrays
+from tests import reference, tiny
+
+PROMPTS = ["Where?", tiny.TEXT, "Ben is 41 years old."]
+LONG = {"max_new_tokens": 30, "min_new_tokens": 30}
+
+
+def attach(architecture="llama", per_cell=False, template=None, **changes):
+    return tiny.monitor(per_cell).attach(
+        tiny.llm(architecture, **changes), tiny.tokenizer(template)
+    )
+
+
+def scores(report):
+    return [token.score for token in report.tokens]
+
+
+def plain_ids(monitored, prompt, **options):
+    """What the LLM writes with no monitor."""
+    ids = torch.tensor([monitored.encoder.prompt(prompt)])
+    output = monitored.model.generate(
+        ids, attention_mask=torch.ones_like(ids), pad_token_id=1, **options
+    )
+    return output[0, ids.shape[1] :].tolist()
+
+
+def replayed(monitored, prompt, ids):
+    return next(replay(monitored.model, [Exchange(monitored.encoder.prompt(prompt), ids)]))
+
+
+@pytest.mark.parametrize(
+    ("architecture", "options"),
+    [
+        *((name, {}) for name in [*tiny.ARCHITECTURES, "lfm2", "gemma2"]),
+        ("llama", {"do_sample": True, "temperature": 1.5, "top_k": 9, "repetition_penalty": 1.7}),
+        ("llama", {"use_cache": False}),
+        ("llama", {"prefill_chunk_size": 7}),
+        ("llama", {"cache_implementation": "static"}),
+        ("mistral", {"cache_implementation": "static"}),
+    ],
+)
+@pytest.mark.parametrize("prompt", PROMPTS[:2], ids=["short", "long"])
+def test_live_equals_replay_and_the_tokens_are_unchanged(architecture, options, prompt):
+    attention = "eager" if architecture == "gemma2" else None
+    monitored = attach(architecture, per_cell=bool(options), attention=attention)
+    torch.manual_seed(1)
+    ids = plain_ids(monitored, prompt, **LONG, **options)
+    torch.manual_seed(1)
+    report = monitored.generate(prompt, **LONG, **options)
+    assert report.text.rstrip("�") == monitored.encoder.markup.decode(ids).rstrip("�")
+    expected = monitored.monitor.scores(replayed(monitored, prompt, ids))[0]
+    assert scores(report) == pytest.approx(expected.tolist(), abs=1e-4)
+    assert expected.std() > 0.01
+
+
+def test_the_live_graph_is_the_stored_one(monkeypatch):
+    monitored, nodes, original = attach("mistral"), [], Monitor.scores
+    monkeypatch.setattr(Monitor, "scores", lambda m, g, c: nodes.append(g) or original(m, g, c))
+    monitored.generate(tiny.TEXT, **LONG)
+    graph = replayed(monitored, tiny.TEXT, plain_ids(monitored, tiny.TEXT, **LONG))
+    *arrays, _ = map(torch.from_numpy, to_arrays(graph, Encoded([], [])).values())
+    stored = Graph(
+        *(array[None].to(like.dtype) for array, like in zip(arrays, graph.tensors(), strict=True))
+    )
+    reference.assert_same_graph(Graph.join(nodes), stored, tolerance=1e-3)
+
+
+def test_a_score_is_ready_with_its_token_and_costs_no_forward_pass():
+    monitored, events = attach(), []
+    monitored.model.register_forward_hook(lambda *_: events.append("forward"))
+    monitored.generate(tiny.TEXT, on_token=lambda token: events.append("score"), **LONG)
+    assert events == ["forward", "score"] * 30
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_half_precision(dtype):
+    monitored = attach(template=tiny.CHATML)
+    monitored.model.to(dtype)
+    report = monitored.generate(tiny.TEXT, **LONG)
+    expected = monitored.encoder.markup.decode(plain_ids(monitored, tiny.TEXT, **LONG))
+    assert report.text.rstrip("�") == expected.rstrip("�")
+    assert all(0 < score < 1 for score in scores(report) + scores(monitored.score("a", tiny.TEXT)))
+
+
+@pytest.mark.parametrize("architecture", ["gpt2", "llama", "mistral"])
+def test_a_left_padded_batch_equals_one_at_a_time(architecture):
+    monitored = attach(architecture)
+    early = plain_ids(monitored, PROMPTS[0], max_new_tokens=4)[-1]
+    options = {"max_new_tokens": 20, "eos_token_id": early}
+    batch = monitored.generate([*PROMPTS, [{"role": "user", "content": "Hi"}]], **options)
+    assert batch[0].stop_reason == "eos"
+    for prompt, report in zip(PROMPTS, batch, strict=False):
+        alone = monitored.generate(prompt, **options)
+        assert (report.text, report.stop_reason) == (alone.text, alone.stop_reason)
+        assert scores(report) == pytest.approx(scores(alone), abs=1e-4)
+
+
+def test_a_row_ended_by_the_callers_criterion_gets_no_padding():
+    def halt_first_row(ids, llm_scores):
+        return torch.tensor([True, False])
+
+    first, second = attach().generate(
+        PROMPTS[:2], stopping_criteria=[halt_first_row], pad_token_id=9, **LONG
+    )
+    assert (len(first.tokens), first.stop_reason) == (1, "stopping_criteria")
+    assert (len(second.tokens), second.stop_reason) == (30, "length")
+
+
+def test_stop_strings():
+    monitored = attach()
+    [token] = monitored.encoder.response(" Anna").ids
+    report = monitored.generate("a", stop_strings=["Anna"], sequence_bias=[[[token], 99.0]], **LONG)
+    assert (report.text, report.stop_reason) == (" Anna", "stopping_criteria")
+
+
+def test_stop_at_ends_at_the_first_token_past_it():
+    monitored = attach()
+    full = scores(monitored.generate(tiny.TEXT, **LONG))
+    limit = sorted(full)[-2]
+    report = monitored.generate(tiny.TEXT, stop_at=limit, **LONG)
+    assert scores(report) == full[: full.index(max(full)) + 1]
+    assert report.stop_reason == "stop_at"
+
+
+def test_streamed_text_has_whole_characters():
+    monitored, text = attach(), "Dvořák 東京 👩\r\n"
+    prompt, ids = monitored.encoder.prompt("a"), monitored.encoder.response(text).ids
+
+    def dictate(row, so_far):
+        return [[*ids, 1][len(so_far) - len(prompt)]]
+
+    tokens = list(monitored.stream("a", prefix_allowed_tokens_fn=dictate, max_new_tokens=50))
+    assert "".join(token.text for token in tokens) == text
+    assert all(text[token.start : token.end] == token.text for token in tokens)
+    assert [t.score for t in tokens] == pytest.approx(scores(monitored.score("a", text)), abs=1e-4)
+
+
+def traces(model):
+    hooks = len(model._forward_hooks) + len(model._forward_pre_hooks)
+    return hooks, dict(ALL_ATTENTION_FUNCTIONS), model.config.to_dict(), threading.active_count()
+
+
+def test_an_abandoned_stream_stops_and_leaves_the_model_as_it_was():
+    monitored, passes = attach(), []
+    monitored.model.model.register_forward_hook(lambda *_: passes.append(1))
+    before = traces(monitored.model)
+    for _ in monitored.stream("a", max_new_tokens=900, min_new_tokens=900):
+        break
+    assert traces(monitored.model) == before
+    assert len(passes) < 900
+
+
+def test_an_exception_reaches_the_consumer_and_leaves_the_model_as_it_was():
+    monitored = attach()
+    before = traces(monitored.model)
+    with pytest.raises(ZeroDivisionError):
+        list(monitored.stream("a", logits_processor=[lambda ids, logits: 1 / 0], **LONG))
+    assert traces(monitored.model) == before
+
+
+def test_threads_that_share_a_model_get_their_own_scores():
+    monitored, step = attach(), threading.Barrier(2, timeout=60)
+    expected = [monitored.generate(prompt, **LONG) for prompt in PROMPTS[:2]]
+
+    def in_lockstep(prompt):
+        # Both have made their forward pass before either reads its rows.
+        return monitored.generate(
+            prompt, logits_processor=[lambda _, x: (step.wait(), x)[1]], **LONG
+        )
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(in_lockstep, PROMPTS[:2])) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({"num_beams": 2}, "beam search"),
+        ({"generation_config": GenerationConfig(num_beams=3)}, "beam search"),
+        ({"prompt_lookup_num_tokens": 3}, "prompt_lookup_num_tokens"),
+        ({"num_return_sequences": 2, "do_sample": True}, "num_return_sequences"),
+        ({"guidance_scale": 1.5}, "guidance_scale"),
+    ],
+)
+def test_what_cannot_be_monitored_is_refused_by_name(options, name):
+    with pytest.raises(UnsupportedError, match=name):
+        attach().generate("a", **options)
+
+
+def test_other_refusals():
+    with pytest.raises(UnsupportedError, match="BloomForCausalLM"):
+        attach("bloom").generate("a", max_new_tokens=2)
+    with pytest.raises(ContextError, match=r"1026 tokens long.* 1024"):
+        attach("gpt2").generate("a", max_new_tokens=1024)
+    with pytest.raises(LemonError, match="between 0 and 1"):
+        attach().generate("a", stop_at=90)

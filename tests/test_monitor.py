@@ -1,0 +1,93 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from lemon import LemonError, Monitor, Report, Span
+from lemon.calibration import threshold_for
+from tests import tiny
+from tests.nn.symmetry import random_graph
+
+
+def test_a_saved_monitor_opens_whole_without_touching_the_seed(tmp_path):
+    monitor = tiny.monitor(per_cell=True).with_threshold([0.1, 0.2, 0.3], 0.25)
+    monitor.save(tmp_path)
+    graph, state = random_graph(), torch.get_rng_state()
+    loaded = Monitor.load(tmp_path)
+    assert torch.equal(torch.get_rng_state(), state)
+    assert loaded.calibration == monitor.calibration
+    assert torch.equal(loaded.scores(graph), monitor.scores(graph))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "format version 2"),
+        ({"format": "other"}, "its format is 'other'"),
+        ({"network": {"width": 32}}, "size mismatch"),
+    ],
+)
+def test_a_foreign_monitor_is_refused(tmp_path, change, cause):
+    tiny.monitor().save(tmp_path)
+    record = tmp_path / "monitor.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | change))
+    with pytest.raises(LemonError, match=cause):
+        Monitor.load(tmp_path)
+
+
+def test_a_hub_id_downloads_the_two_files_only(tmp_path, monkeypatch):
+    tiny.monitor().save(tmp_path)
+    asked = []
+    monkeypatch.setattr(
+        "huggingface_hub.snapshot_download",
+        lambda name, allow_patterns: asked.append((name, allow_patterns)) or tmp_path,
+    )
+    Monitor.load("team/monitor")
+    assert asked == [("team/monitor", ["monitor.json", "monitor.safetensors"])]
+    with pytest.raises(LemonError, match="'halucination' is not a shipped monitor"):
+        Monitor.load("halucination")
+
+
+@pytest.mark.parametrize(("count", "rate"), [(9, 0.1), (50, 0.1), (200, 0.02)])
+def test_new_faithful_responses_raise_alarms_at_the_stated_rate(count, rate):
+    # For uniform scores, the chance of passing a threshold is one minus the threshold.
+    rng = np.random.default_rng(0)
+    actual = np.mean([1 - threshold_for(rng.random(count).tolist(), rate) for _ in range(2000)])
+    assert 0.9 * rate < actual < 1.05 * rate
+
+
+def test_too_few_examples_for_a_rate():
+    with pytest.raises(LemonError, match="at least 99 faithful"):
+        threshold_for([0.5] * 98, 0.01)
+
+
+def test_spans_are_runs_of_whole_characters_past_the_threshold():
+    pieces = [
+        (0, 1, "a", 0.1),
+        (1, 1, "", 0.9),
+        (1, 2, "東", 0.2),
+        (2, 3, "b", 0.6),
+        (3, 4, "c", 0.5),
+    ]
+    report = Report.of([Span(*piece) for piece in pieces], threshold=0.5)
+    assert (report.text, report.score, report.spans) == ("a東bc", 0.9, [Span(1, 3, "東b", 0.9)])
+
+
+@pytest.mark.parametrize(
+    "response", ["", "a", " Dvořák 東京 👩‍👩‍👧 e\u0301\r\n<|im_end|>", "x." * 400]
+)
+def test_every_token_of_any_response_is_scored(response, tokenizer):
+    report = tiny.monitor().attach(tiny.llm(), tokenizer).score('{"city": "Oslo"}', response)
+    expected = tokenizer(response, add_special_tokens=False, split_special_tokens=True)["input_ids"]
+    assert report.text == response
+    assert len(report.tokens) == len(expected)
+    assert all(response[t.start : t.end] == t.text and 0 < t.score < 1 for t in report.tokens)
+
+
+def test_a_fine_tuned_model_with_its_parents_name_gets_its_own_scores(tokenizer):
+    monitor, parent, child = tiny.monitor(), tiny.llm(seed=0), tiny.llm(seed=1)
+    parent.config.name_or_path = child.config.name_or_path = "team/llm"
+    alone = tiny.monitor().attach(child, tokenizer).score("a", tiny.TEXT)
+    assert monitor.attach(parent, tokenizer).score("a", tiny.TEXT) != alone
+    assert monitor.attach(child, tokenizer).score("a", tiny.TEXT) == alone

@@ -1,0 +1,98 @@
+"""Random-weight LLMs of real architectures, a tokenizer for them, and an untrained monitor."""
+
+import torch
+from tokenizers import (
+    Tokenizer,
+    decoders,
+    models,
+    normalizers,
+    pre_tokenizers,
+    processors,
+    trainers,
+)
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
+
+from lemon import Monitor
+from lemon.nn.config import NetworkConfig
+from lemon.nn.network import Network
+
+VOCABULARY = 320
+WINDOW = 12
+BOS, EOS, TURN = "<s>", "<|im_end|>", "<|im_start|>"
+CHATML = (
+    "{{ bos_token }}{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n"
+    "{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+TEXT = "Anna lives in Oslo and works as a baker. Ben is 41 years old. Where does Anna live?"
+
+_GROUPED = {"num_key_value_heads": 2}
+ARCHITECTURES = {
+    "gpt2": {},
+    "gpt_neox": {},
+    "llama": _GROUPED,
+    "mistral": _GROUPED | {"sliding_window": WINDOW},
+    "qwen2": _GROUPED,
+}
+_OTHERS = {
+    "lfm2": _GROUPED | {"layer_types": ["full_attention", "conv", "full_attention"]},
+    "gemma2": _GROUPED | {"head_dim": 8, "sliding_window": WINDOW, "attn_logit_softcapping": 1.0},
+    "bloom": {},
+}
+
+
+def llm(architecture="llama", seed=0, attention=None, **changes):
+    settings = {
+        "vocab_size": VOCABULARY,
+        "hidden_size": 32,
+        "intermediate_size": 48,
+        "num_hidden_layers": 3,
+        "num_attention_heads": 4,
+        "max_position_embeddings": 1024,
+        "initializer_range": 0.3,  # Attention far from uniform.
+        "bos_token_id": 0,
+        "eos_token_id": 1,
+        "pad_token_id": None,
+    }
+    settings |= (ARCHITECTURES | _OTHERS)[architecture] | changes
+    torch.manual_seed(seed)
+    config = AutoConfig.for_model(architecture, **settings)
+    return AutoModelForCausalLM.from_config(config, attn_implementation=attention).eval()
+
+
+def tokenizer(template=None):
+    """Byte-level and NFC-normalising, like Qwen's, and adding a BOS token, like Llama's."""
+    backend = Tokenizer(models.BPE())
+    backend.normalizer = normalizers.NFC()
+    backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    backend.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=VOCABULARY,
+        special_tokens=[BOS, EOS, TURN],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    backend.train_from_iterator([TEXT, "The passage answers nothing else."], trainer)
+    backend.post_processor = processors.TemplateProcessing(f"{BOS} $A", special_tokens=[(BOS, 0)])
+    return PreTrainedTokenizerFast(
+        tokenizer_object=backend, bos_token=BOS, eos_token=EOS, chat_template=template
+    )
+
+
+def monitor(per_cell=False):
+    """Its weights are scaled up, so that a small fault in the graph moves its scores."""
+    torch.manual_seed(0)
+    network = Network(NetworkConfig(per_cell=per_cell, depth=2))
+    for parameter in network.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)
+    return Monitor(network.eval())
+
+
+def ids(count, seed=0):
+    """Few distinct tokens, so that n-grams repeat."""
+    return torch.randint(3, 9, (count,), generator=torch.Generator().manual_seed(seed)).tolist()
+
+
+def save(folder, architecture="llama", seed=0, template=None, **changes):
+    llm(architecture, seed, **changes).save_pretrained(folder)
+    tokenizer(template).save_pretrained(folder)
+    return folder
