@@ -32,6 +32,7 @@ stages:
         - data/reports/${item}/cells.csv
         - ${code}/pipeline/stages/release.py
         - ${code}/pipeline/card.md
+        - ${code}/pipeline/means.py
         - ${code}/pipeline/tables.py
       outs:
         - data/releases/${item}

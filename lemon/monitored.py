@@ -15,8 +15,9 @@ from lemon.generation.options import Options
 from lemon.generation.stream import iterate
 from lemon.generation.transcript import Transcript
 from lemon.monitor import Monitor
+from lemon.prompt import Prompt
 from lemon.report import Report, Span
-from lemon.text import Encoder, Prompt
+from lemon.text import Encoder
 
 
 class Monitored:

@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -13,12 +13,7 @@ from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
 from lemon.errors import LemonError, UnsupportedError
-
-Message = Mapping[str, str]
-Prompt = str | Sequence[Message]
-
-MAX_CHARACTERS = 4_000_000
-"""About a million tokens. Longer text is refused before it is tokenized."""
+from lemon.prompt import Prompt, check_prompt, check_text
 
 
 class Encoded(NamedTuple):
@@ -47,10 +42,9 @@ class Encoder:
 
     def prompt(self, prompt: Prompt) -> list[int]:
         """The ids up to where the response starts. A string is one user turn of a chat model."""
+        check_prompt(prompt)
         if not isinstance(prompt, str):
-            ids = self._chat(_checked(prompt))
-        elif not _checked_text(prompt, "prompt"):
-            ids = []
+            ids = self._chat([dict(message) for message in prompt])
         elif not self.tokenizer.chat_template:
             ids = self._document(prompt)
         elif self._is_templated(prompt):
@@ -58,11 +52,12 @@ class Encoder:
         else:
             ids = self._chat([{"role": "user", "content": prompt}])
         if not ids:
-            raise LemonError("The prompt is empty.")
+            raise LemonError("The prompt has no tokens.")
         return ids
 
     def response(self, text: str) -> Encoded:
-        encoding = self.plain.encode(_checked_text(text, "response"), add_special_tokens=False)
+        check_text(text, "response")
+        encoding = self.plain.encode(text, add_special_tokens=False)
         ends, end = [], 0
         for (_, stop), (start, _) in zip(encoding.offsets, encoding.offsets[1:], strict=False):
             end = max(end, min(stop, start))
@@ -148,28 +143,3 @@ def _copy(tokenizer: PreTrainedTokenizerBase, literal: bool) -> Tokenizer:
     backend.no_padding()
     backend.encode_special_tokens = literal
     return backend
-
-
-def _checked(messages: Sequence[Message]) -> list[dict[str, str]]:
-    def valid(message: object) -> bool:
-        keys = ("role", "content")
-        return isinstance(message, Mapping) and all(isinstance(message.get(k), str) for k in keys)
-
-    if not (isinstance(messages, Sequence) and messages and all(map(valid, messages))):
-        raise LemonError('A prompt is a string or a list of {"role": ..., "content": ...} strings.')
-    _checked_text("".join(message["content"] for message in messages), "prompt")
-    return [dict(message) for message in messages]
-
-
-def _checked_text(text: str, name: str) -> str:
-    if not isinstance(text, str):
-        raise LemonError(f"The {name} is of type {type(text).__name__}, not text.")
-    if len(text) > MAX_CHARACTERS:
-        raise LemonError(
-            f"The {name} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
-        )
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        raise LemonError(f"The {name} has half a character at offset {error.start}.") from error
-    return text

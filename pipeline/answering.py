@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
-from lemon.attention.replay import context_length
+from lemon.context import context_length
 from lemon.text import left_pad
 from pipeline.catalog import LLM
 from pipeline.examples import Example, Response

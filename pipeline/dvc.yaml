@@ -38,6 +38,7 @@ stages:
         - ${code}/pipeline/datasets
         - ${code}/pipeline/examples.py
         - ${code}/lemon/files
+        - ${code}/lemon/prompt.py
       params:
         - seed
         - data.${key}.kind
@@ -59,8 +60,9 @@ stages:
       - ${code}/pipeline/answering.py
       - ${code}/pipeline/examples.py
       - ${code}/pipeline/catalog.py
-      - ${code}/lemon/attention/replay.py
+      - ${code}/lemon/context.py
       - ${code}/lemon/llm.py
+      - ${code}/lemon/prompt.py
       - ${code}/lemon/text.py
     params:
       - seed
@@ -82,7 +84,9 @@ stages:
       - ${code}/pipeline/examples.py
       - ${code}/pipeline/catalog.py
       - ${code}/lemon/attention
+      - ${code}/lemon/context.py
       - ${code}/lemon/llm.py
+      - ${code}/lemon/prompt.py
       - ${code}/lemon/text.py
     outs:
       - data/graphs/${item.dataset}/${item.llm}.zarr
@@ -97,6 +101,8 @@ stages:
       - data/graphs/${item.dataset}/${item.llm}.zarr
       - ${code}/pipeline/stages/align.py
       - ${code}/pipeline/datasets
+      - ${code}/lemon/files
+      - ${code}/lemon/prompt.py
       - ${code}/pipeline/examples.py
       - ${code}/pipeline/corpus.py
       - ${code}/lemon/attention/features.py
@@ -130,6 +136,7 @@ stages:
       - data/pool/${item.dataset}
       - ${code}/pipeline/stages/train.py
       - ${code}/pipeline/training
+      - ${code}/pipeline/reader.py
       - ${code}/pipeline/corpus.py
       - ${code}/lemon/attention/features.py
       - ${code}/pipeline/store.py
@@ -179,7 +186,7 @@ stages:
       - ${code}/pipeline/bootstrap.py
       - ${code}/pipeline/means.py
       - ${code}/pipeline/baselines
-      - ${code}/pipeline/training/batches.py
+      - ${code}/pipeline/reader.py
       - ${code}/pipeline/examples.py
       - ${code}/pipeline/corpus.py
       - ${code}/lemon/attention/features.py

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from lemon.attention.graph import Graph
-from lemon.attention.replay import Exchange, context_length, replay
+from lemon.attention.replay import Exchange, replay
+from lemon.context import context_length
 from lemon.text import Encoded
 from pipeline import store
 from pipeline.catalog import LLM

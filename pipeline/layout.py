@@ -6,6 +6,7 @@ DATA = Path("data")
 CHECKED = DATA / "checked"
 WEIGHTS = DATA / "weights"
 DOWNLOAD = DATA / "downloads" / "ragtruth"
+RAGTRUTH_FILES = ("response.jsonl", "source_info.jsonl")
 WORK = DATA / "work"
 
 

@@ -45,10 +45,10 @@ def _write_files(folder: Path) -> None:
     Repo.init(str(folder)).close()
     for target, source in _COPIES.items():
         shutil.copyfile(PACKAGE / source, folder / target)
-    shutil.copytree(PACKAGE / "llms", folder / "llms")
-    (folder / ".gitignore").write_text(f"/data/\n/{CODE}/\n/.prefect/\n/.venv/\n")
+    shutil.copytree(PACKAGE / "llms", folder / "stages" / "llms")
+    (folder / ".gitignore").write_text(f"/data/\n/{CODE}/\n/.prefect/\n/dvc_plots/\n/.venv/\n")
     with modify_yaml(folder / "params.yaml") as params:
-        params.update(code=CODE, catalog="llms")
+        params.update(code=CODE, catalog="stages/llms")
         params["release"].extend(params["datasets"])
         records = params["data"]["records"]
         records["path"] = f"{CODE}/{records['path']}"

@@ -91,9 +91,12 @@ class Store:
     """A finished store, open for reading."""
 
     def __init__(self, path: Path, origin: Origin) -> None:
-        if not (path / "zarr.json").is_file():
+        if not path.exists():
             raise StoreError(f"There is no store at {path}. Run `dvc repro` or `dvc pull`.")
-        group = zarr.open_group(path, mode="r")
+        try:
+            group = zarr.open_group(path, mode="r")
+        except (OSError, ValueError) as error:
+            raise StoreError(f"{path} is not a LEMON graph store: {error}") from error
         record: dict = dict(group.attrs)
         if record.get("format") != FORMAT:
             raise StoreError(f"{path} is not a LEMON graph store.")

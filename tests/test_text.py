@@ -3,7 +3,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lemon import LemonError
-from lemon.text import MAX_CHARACTERS, Encoder
+from lemon.prompt import MAX_CHARACTERS
+from lemon.text import Encoder
 from tests import tiny
 
 PLAIN, CHAT = Encoder(tiny.tokenizer()), Encoder(tiny.tokenizer(tiny.CHATML))

@@ -14,7 +14,7 @@ from lemon.attention.builder import NodeBuilder, RowSummary
 from lemon.attention.graph import Graph
 from lemon.attention.rows import AttentionCall, last_rows
 from lemon.attention.tap import check_seen, tap
-from lemon.errors import ContextError
+from lemon.context import check_fits
 
 BLOCK = 256
 """Response tokens per forward pass: it bounds the rows and logits held at once."""
@@ -25,19 +25,6 @@ class Exchange(NamedTuple):
 
     prompt: list[int]
     response: list[int]
-
-
-def context_length(model: PreTrainedModel) -> int | None:
-    return getattr(model.config.get_text_config(), "max_position_embeddings", None)
-
-
-def check_fits(model: PreTrainedModel, prompt: int, response: int) -> None:
-    context = context_length(model)
-    if context and prompt + response > context:
-        raise ContextError(
-            f"The prompt ({prompt} tokens) and response ({response} tokens) are "
-            f"{prompt + response} tokens long, but the LLM's context is {context}."
-        )
 
 
 def replay(model: PreTrainedModel, exchanges: Sequence[Exchange]) -> Iterator[Graph]:

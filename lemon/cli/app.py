@@ -130,7 +130,7 @@ def calibrate(
     rows = list(read_rows(file, ("prompt", "response")))
     if all_faithful == any(row.has(column) for row in rows for column in COLUMNS):
         raise LemonError(f"Give {file} a column of {COLUMNS}, or pass --all-faithful, not both.")
-    rows = [row for row in rows if row.text("response")]
+    rows = [row for row in rows if row.response()]
     wrong = [not all_faithful and bool(wrong_spans(row)) for row in rows]
     check_enough(wrong.count(False), false_alarm_rate)
 
@@ -174,11 +174,9 @@ def _attach(monitor: str, llm: str, device: str, dtype: Precision | None) -> "Mo
 
 
 def _score(monitored: "Monitored", row: Row) -> Report:
-    prompt, response = row.prompt(), row.text("response")
-    try:
+    prompt, response = row.prompt(), row.response()
+    with row.blamed():
         return monitored.score(prompt, response)
-    except LemonError as error:
-        raise row.error(error) from error
 
 
 def main() -> None:

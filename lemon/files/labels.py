@@ -15,7 +15,7 @@ _ANSWERS = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys
 
 def wrong_spans(row: Row) -> list[tuple[int, int]]:
     """The parts of the response that are wrong. A verdict with no place marks all of it."""
-    response = row.text("response")
+    response = row.response()
     spans = [_span(row, response, item) for item in _items(row, "spans")]
     spans += [_quote(row, response, item) for item in _items(row, "quotes")]
     verdict = _verdict(row)

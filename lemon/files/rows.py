@@ -3,12 +3,14 @@
 import csv
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from lemon.errors import LemonError
+from lemon.prompt import Prompt, check_prompt, check_text
 
 MAX_LINE = 20_000_000
 TITLE_LINES = 20
@@ -32,15 +34,25 @@ class Row:
     def has(self, column: str) -> bool:
         return column in map(_key, self.values)
 
-    def text(self, column: str) -> str:
-        if not isinstance(value := self.get(column), str):
-            found = "missing" if value is None else f"of type {type(value).__name__}, not text"
-            raise self.error(f"{column!r} is {found}")
-        return value
+    def response(self) -> str:
+        with self.blamed():
+            check_text(text := self.get("response"), "'response'")
+        return text
 
-    def prompt(self) -> Any:
-        """Text, or a list of chat messages."""
-        return value if isinstance(value := self.get("prompt"), list) else self.text("prompt")
+    def prompt(self) -> Prompt:
+        with self.blamed():
+            if not isinstance(prompt := self.get("prompt"), list):
+                check_text(prompt, "'prompt'")
+            check_prompt(prompt)
+        return prompt
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Put this row's place before any error raised within."""
+        try:
+            yield
+        except LemonError as error:
+            raise self.error(error) from error
 
     def without(self, *columns: str) -> dict[str, Any]:
         return {name: value for name, value in self.values.items() if _key(name) not in columns}

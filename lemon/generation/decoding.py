@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedModel, StoppingCriteriaList
 
-from lemon.attention.replay import check_fits
+from lemon.context import check_fits
 from lemon.generation.live import LiveGraph
 from lemon.generation.options import Options
 from lemon.generation.transcript import Transcript

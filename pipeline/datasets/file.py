@@ -44,7 +44,7 @@ def load(path: Path, seed: int) -> list[Example]:
                 task=_task(row),
                 split=split,
                 prompt=prompt,
-                response=row.text("response") if answered else None,
+                response=row.response() if answered else None,
                 truth=wrong_spans(row) if answered else None,
                 only_llm=_optional(row, "only_llm"),
             )

@@ -11,8 +11,9 @@ import polars as pl
 
 from lemon.errors import LemonError
 from pipeline.examples import Example, training_split
+from pipeline.layout import RAGTRUTH_FILES
 
-FILES = ("response.jsonl", "source_info.jsonl")
+RESPONSES, SOURCES = RAGTRUTH_FILES
 
 _SPAN = pl.Struct({"start": pl.Int64, "end": pl.Int64, "text": pl.String})
 _RESPONSE = dict.fromkeys(("source_id", "model", "split", "response"), pl.String)
@@ -20,17 +21,17 @@ _SOURCE = dict.fromkeys(("source_id", "task_type", "prompt"), pl.String)
 
 
 def load(folder: Path, seed: int) -> list[Example]:
-    responses = _read(folder / FILES[0], {**_RESPONSE, "labels": pl.List(_SPAN)}, "quality")
-    sources = {row["source_id"]: row for row in _read(folder / FILES[1], _SOURCE).to_dicts()}
+    responses = _read(folder / RESPONSES, {**_RESPONSE, "labels": pl.List(_SPAN)}, "quality")
+    sources = {row["source_id"]: row for row in _read(folder / SOURCES, _SOURCE).to_dicts()}
     examples = []
     for row in responses.filter(pl.col("quality").fill_null("good") == "good").to_dicts():
         source, text = row["source_id"], row["response"]
         name = f"{source}/{row['model']}"
         if source not in sources:
-            raise LemonError(f"{folder / FILES[1]} lacks the source of response {name}.")
+            raise LemonError(f"{folder / SOURCES} lacks the source of response {name}.")
         for span in row["labels"]:
             if text[span["start"] : span["end"]] != span["text"]:
-                raise LemonError(f"{folder / FILES[0]}: a span of {name} does not match its text.")
+                raise LemonError(f"{folder / RESPONSES}: a span of {name} does not match its text.")
         examples.append(
             Example(
                 id=name,

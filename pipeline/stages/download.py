@@ -4,12 +4,11 @@ import pooch
 
 from lemon.errors import LemonError
 from pipeline import layout
-from pipeline.datasets.ragtruth import FILES
 from pipeline.settings import Settings
 
 
 def run(settings: Settings) -> None:
-    for name in FILES:
+    for name in layout.RAGTRUTH_FILES:
         url = f"{settings.ragtruth_url.rstrip('/')}/{name}"
         try:
             # Upstream publishes no digests. DVC records those of what arrived.

@@ -11,8 +11,8 @@ from pipeline.baselines import BASELINES
 from pipeline.cells import holdout_cells, roc_curves
 from pipeline.corpus import Corpus
 from pipeline.progress import progress
+from pipeline.reader import GraphReader
 from pipeline.settings import Settings
-from pipeline.training.batches import GraphReader
 
 
 def run(settings: Settings, dataset: str, holdout: str) -> None:

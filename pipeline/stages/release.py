@@ -1,26 +1,27 @@
 """Put the monitor that was trained on the whole pool beside its model card."""
 
+import json
+import shutil
 from pathlib import Path
 
 import polars as pl
 from jinja2 import StrictUndefined, Template
 
-from lemon.monitor import Monitor
 from pipeline import layout
 from pipeline.settings import Settings
 from pipeline.tables import release_table
 
 
 def run(settings: Settings, dataset: str) -> None:
-    monitor = Monitor.load(layout.monitor(dataset, "none", "lemon"))
-    cells = pl.read_csv(layout.report(dataset) / "cells.csv")
+    trained, output = layout.monitor(dataset, "none", "lemon"), layout.release(dataset)
     template = (Path(__file__).parents[1] / "card.md").read_text(encoding="utf-8")
     card = Template(template, undefined=StrictUndefined, keep_trailing_newline=True).render(
-        monitor=monitor,
+        monitor=json.loads((trained / "monitor.json").read_bytes()),
         kind=settings.data[dataset].kind,
-        parameters=sum(parameter.numel() for parameter in monitor.network.parameters()),
-        table=release_table(cells),
+        table=release_table(pl.read_csv(layout.report(dataset) / "cells.csv")),
     )
-    monitor.save(layout.release(dataset))
-    (layout.release(dataset) / "README.md").write_text(card, encoding="utf-8")
-    print(f'Load it with lemon.Monitor.load("{layout.release(dataset)}").')
+    output.mkdir(parents=True, exist_ok=True)
+    for file in trained.glob("monitor.*"):
+        shutil.copyfile(file, output / file.name)
+    (output / "README.md").write_text(card, encoding="utf-8")
+    print(f'Load it with lemon.Monitor.load("{output}").')

@@ -10,9 +10,9 @@ from lemon.nn.network import Network
 from pipeline import layout
 from pipeline.corpus import read_split
 from pipeline.digests import digest
+from pipeline.reader import GraphReader
 from pipeline.resume import publish, work_folder
 from pipeline.settings import Settings
-from pipeline.training.batches import GraphReader
 from pipeline.training.calibrate import calibrate
 from pipeline.training.fit import fit
 from pipeline.training.module import MonitorModule

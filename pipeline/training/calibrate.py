@@ -9,7 +9,7 @@ from lemon.calibration import Calibration, threshold_for
 from lemon.errors import LemonError
 from lemon.nn.network import Network
 from pipeline.corpus import UNCHECKED, Item
-from pipeline.training.batches import GraphReader
+from pipeline.reader import GraphReader
 
 MIN_SLOPE = 0.01
 

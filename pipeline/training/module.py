@@ -12,7 +12,8 @@ from torch.utils.data import DataLoader
 
 from lemon.nn.network import Network
 from pipeline.corpus import UNCHECKED, Item
-from pipeline.training.batches import Batch, Epoch, GraphReader
+from pipeline.reader import GraphReader
+from pipeline.training.batches import Batch, Epoch
 from pipeline.training.config import TrainingConfig
 
 WARM_UP = 0.05

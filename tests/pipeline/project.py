@@ -58,7 +58,9 @@ def make(folder):
     create(folder)
     for seed, (name, architecture) in enumerate(LLMS.items()):
         tiny.save(folder / "weights" / name, architecture, seed, num_hidden_layers=2 + seed)
-        (folder / "llms" / f"{name}.yaml").write_text(f"model: weights/{name}\nbillions: 0.001\n")
+        (folder / "stages/llms" / f"{name}.yaml").write_text(
+            f"model: weights/{name}\nbillions: 0.001\n"
+        )
     write_ragtruth(folder / "corpus")
     params = yaml.safe_load((folder / "params.yaml").read_text())
     configure(
@@ -104,3 +106,11 @@ def contents(folder):
     files = sorted(path for path in Path(folder).rglob("*") if path.is_file())
     assert files
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def use_records(folder, sources=10):
+    """Add the dataset that LLMs answer themselves. Random weights state nothing to label."""
+    sample = {"sources": {"train": {"question": sources}}, "max_new_tokens": 12, "batch_size": 4}
+    records = {"kind": "records", "path": ".lemon/pipeline/datasets/records.yaml", "sample": sample}
+    data = yaml.safe_load((folder / "params.yaml").read_text())["data"]
+    configure(folder, data=data | {"records": records})

@@ -1,0 +1,38 @@
+"""What counts as a prompt, and the limit on all text."""
+
+from collections.abc import Mapping, Sequence
+
+from lemon.errors import LemonError
+
+Prompt = str | Sequence[Mapping[str, str]]
+
+MAX_CHARACTERS = 4_000_000
+"""About a million tokens. Longer text is refused before it is tokenized."""
+
+
+def check_prompt(prompt: Prompt) -> None:
+    def is_message(message: object) -> bool:
+        keys = ("role", "content")
+        return isinstance(message, Mapping) and all(isinstance(message.get(k), str) for k in keys)
+
+    if prompt == "":
+        raise LemonError("The prompt is empty.")
+    if not isinstance(prompt, str):
+        if not (isinstance(prompt, Sequence) and prompt and all(map(is_message, prompt))):
+            raise LemonError('A prompt is text, or a list of {"role": text, "content": text}.')
+        prompt = "".join(message["content"] for message in prompt)
+    check_text(prompt, "prompt")
+
+
+def check_text(text: str, name: str) -> None:
+    if not isinstance(text, str):
+        found = "missing" if text is None else f"of type {type(text).__name__}, not text"
+        raise LemonError(f"The {name} is {found}.")
+    if len(text) > MAX_CHARACTERS:
+        raise LemonError(
+            f"The {name} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise LemonError(f"The {name} has half a character at offset {error.start}.") from error

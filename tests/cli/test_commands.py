@@ -1,0 +1,134 @@
+import json
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pytest
+
+from lemon import Monitor, Span
+from lemon.cli import terminal
+from lemon.cli.app import main
+from lemon.llm import load_llm
+from tests import tiny
+from tests.pipeline.project import write_jsonl
+
+HOSTILE = "=1+1 <script>alert(1)</script> \x1b]0;title\x07\x9b2J [red]x[/red] {{ 7 }}"
+
+
+@pytest.fixture(scope="module")
+def llm(tmp_path_factory):
+    return str(tiny.save(tmp_path_factory.mktemp("llm"), template=tiny.CHATML))
+
+
+@pytest.fixture
+def lemon(llm, monkeypatch, capsys):
+    """Runs a command. Gives its standard output, and its error message or 0."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["lemon", *map(str, arguments), "--llm", llm])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return capsys.readouterr().out, stop.value.code
+
+    return run
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_score_prints_each_rows_report_and_columns_in_order(lemon, llm, tmp_path):
+    rows = [
+        {"prompt": tiny.TEXT, "response": "Anna lives in Oslo.", "id": 1, "score": "mine"},
+        {"prompt": [{"role": "user", "content": HOSTILE}], "response": HOSTILE, HOSTILE: HOSTILE},
+        {"prompt": "a", "response": "", "id": float("nan")},
+    ]
+    page = tmp_path / "page.html"
+    output, error = lemon("score", write_jsonl(tmp_path / "a.jsonl", rows), "--html", page)
+    lines = list(map(json.loads, output.splitlines()))
+    monitored = Monitor.load().attach(*load_llm(llm))
+    assert not error
+    assert [line["score"] for line in lines] == [
+        monitored.score(r["prompt"], r["response"]).score for r in rows
+    ]
+    assert (lines[0]["input_score"], lines[1][HOSTILE], lines[2]["id"]) == ("mine", HOSTILE, None)
+    assert output.replace("\n", "").isprintable()
+
+    page = Page(page)
+    assert not page.tags & {"script", "link", "img"}
+    assert page.text.count(HOSTILE) >= 3
+    worst_first = sorted(range(3), key=lambda i: -lines[i]["score"])
+    assert sorted(range(3), key=lambda i: page.text.index(f"line {i + 1}")) == worst_first
+
+
+def test_a_broken_row_keeps_the_finished_ones(lemon, tmp_path):
+    rows = [{"prompt": "a", "response": "b"}, {"prompt": "a", "response": "7" * 1100}]
+    page = tmp_path / "page.html"
+    output, error = lemon("score", write_jsonl(tmp_path / "a.jsonl", rows), "--html", page)
+    assert json.loads(output)["text"] == "b"
+    assert "a.jsonl, line 2" in error
+    assert "(1100 tokens)" in error
+    assert "context is 1024" in error
+    assert "line 1" in Page(page).text
+
+
+def test_generate_prints_the_text_of_its_report(lemon):
+    arguments = ["generate", "Where?", "--max-new-tokens", 12, "--temperature", 1, "--seed", 3]
+    report = json.loads(lemon(*arguments, "--json")[0])
+    assert len(report["tokens"]) == 12
+    assert lemon(*arguments)[0] == terminal.inert(report["text"]) + "\n"
+    assert json.loads(lemon(*arguments, "--json", "--stop-at", 0)[0])["stop_reason"] == "stop_at"
+
+
+def test_tokens_are_coloured_and_cannot_drive_the_terminal(monkeypatch, capsys):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    show = terminal.TokenPrinter(threshold=0.5)
+    for text, score in [(HOSTILE, 0.1), ("", 0.9), ("東", 0.1)]:
+        show(Span(0, 0, text, score))
+    plain, coloured, reset = capsys.readouterr().out.split("\x1b")
+    assert plain.isprintable()
+    assert "[red]x[/red]" in plain
+    assert (coloured, reset) == ("[97;41m東", "[0m")
+
+
+def test_calibrate_sets_the_false_alarm_rate_on_the_faithful_rows(lemon, llm, tmp_path):
+    rows = [
+        {"prompt": tiny.TEXT, "response": tiny.TEXT[i:], "hallucinated": i >= 19} for i in range(25)
+    ]
+    file, out = write_jsonl(tmp_path / "a.jsonl", rows), tmp_path / "monitor"
+    assert (
+        "at least 99 faithful"
+        in lemon("calibrate", file, "--out", out, "--false-alarm-rate", 0.01)[1]
+    )
+    assert (
+        "of your 19 faithful"
+        in lemon("calibrate", file, "--out", out, "--false-alarm-rate", 0.25)[0]
+    )
+    monitored = Monitor.load(out).attach(*load_llm(llm))
+    assert sum(bool(monitored.score(r["prompt"], r["response"]).spans) for r in rows[:19]) == 4
+    assert "exists already" in lemon("calibrate", file, "--out", out)[1]
+
+
+@pytest.mark.parametrize(
+    ("code", "absent"),
+    [
+        ("import lemon.cli.app", {"torch", "transformers", "pyarrow", "pydantic"}),
+        ("import lemon; lemon.Monitor.load(); lemon.Monitored", {"dvc", "prefect", "pytorch_lightning", "zarr", "pipeline"}),
+    ],
+)  # fmt: skip
+def test_what_is_not_imported(code, absent):
+    command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
+    modules = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
+    assert "lemon" in modules
+    assert not absent & set(modules)

@@ -1,0 +1,120 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from lemon import LemonError, Monitor
+from pipeline import layout
+from pipeline.datasets import file
+from pipeline.examples import read_responses
+from pipeline.export import export
+from pipeline.project import create
+from pipeline.settings import Settings
+from pipeline.stages import align, enrol, extract, generate, prepare, train
+from tests.pipeline.project import configure, contents, write_jsonl
+
+
+def use_file(folder, name, **sample):
+    data = Settings.load().model_dump(mode="json")["data"]
+    configure(folder, data=data | {"mine": {"kind": "file", "path": name, "sample": sample}})
+
+
+def test_export_label_elsewhere_and_bring_back(here):
+    write_jsonl(Path("prompts.jsonl"), [{"prompt": f"Who lives at {i}?"} for i in range(40)])
+    use_file(here, "prompts.jsonl", max_new_tokens=8)
+    export("mine", Path("fresh.jsonl"))
+    with pytest.raises(LemonError, match="name a new"):
+        export("mine", Path("fresh.jsonl"))
+
+    use_file(here, "fresh.jsonl")
+    with pytest.raises(LemonError, match="line 1: no label"):
+        prepare.run(Settings.load(), "mine")
+    with Path("fresh.jsonl").open() as lines:
+        rows = list(map(json.loads, lines))
+    write_jsonl(
+        Path("fresh.jsonl"),
+        [
+            r | {"quotes": [r["response"]] * bool(i % 2 and r["response"])}
+            for i, r in enumerate(rows)
+        ],
+    )
+    settings = Settings.load()
+    prepare.run(settings, "mine")
+    for stage in (generate, extract, align, enrol):
+        stage.run(settings, "mine", "two")
+    train.run(settings, "mine", "one", "lemon")
+
+    own = sorted(row["response"] for row in rows if row["only_llm"] == "two")
+    assert len(own) == 40
+    assert sorted(r.text for r in read_responses(layout.responses("mine", "two"))) == own
+    assert Monitor.load(layout.monitor("mine", "one", "lemon")).trained_on["dataset"] == "mine"
+
+
+def test_new_labels_leave_the_responses_as_they_were_so_nothing_is_extracted_again(here):
+    use_file(here, "logs.jsonl")
+    outputs = []
+    for quotes in ([], ["Rome"]):
+        write_jsonl(
+            Path("logs.jsonl"), [{"prompt": "Where?", "response": "Rome", "quotes": quotes}]
+        )
+        prepare.run(Settings.load(), "mine")
+        generate.run(Settings.load(), "mine", "two")
+        outputs.append((contents("data/examples"), contents("data/responses/mine")))
+    assert outputs[0][0] != outputs[1][0]
+    assert outputs[0][1] == outputs[1][1]
+
+
+def load(tmp_path, rows):
+    rows = [{"prompt": "p", "response": "r", "spans": []} | row for row in rows]
+    return file.load(write_jsonl(tmp_path / "logs.jsonl", rows), seed=0)
+
+
+def test_missing_splits_are_carved_by_prompt(tmp_path):
+    examples = load(tmp_path, [{"prompt": f"p{i // 2}"} for i in range(200)])
+    assert {e.split for e in examples} == {"train", "validation", "test"}
+    assert len({(e.prompt, e.split) for e in examples}) == 100
+    given = load(
+        tmp_path, [{"prompt": f"p{i}", "split": "train" if i else "Test"} for i in range(99)]
+    )
+    assert [e.prompt for e in given if e.split == "test"] == ["p0"]
+    assert any(e.split == "validation" for e in given)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (
+            [{"split": "test", "source": 1}, {"split": "val", "source": 2}],
+            "line 2: its prompt is in both",
+        ),
+        ([{"split": "test"}, {"prompt": "q"}], "line 2: 'split' is empty"),
+        ([{"task": "=1+1"}], "line 1: 'task'"),
+        ([{"prompt": [{"role": "user"}]}], "line 1: .*role"),
+    ],
+)
+def test_bad_rows(tmp_path, rows, cause):
+    with pytest.raises(LemonError, match=cause):
+        load(tmp_path, rows)
+
+
+def test_init_overwrites_nothing(here, tmp_path):
+    before = Path("params.yaml").read_bytes()
+    create(here)
+    assert Path("params.yaml").read_bytes() == before
+    with pytest.raises(LemonError, match="is not empty"):
+        create(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"pool": ["one"]}, "an LLM to train on"),
+        ({"pool": ["one", "two", "two"]}, "twice"),
+        ({"datasets": ["ragtrth"]}, "Known names, from `data`: ragtruth"),
+        ({"network": {"widht": 16}}, "network.widht"),
+        ({"llms": ["one", "two", "a; rm"]}, "llms.2"),
+    ],
+)
+def test_bad_settings(here, changes, cause):
+    with pytest.raises(LemonError, match=cause):
+        Settings.load(**changes)

@@ -1,0 +1,105 @@
+"""Real DVC commands, in the order in which a user meets them."""
+
+import json
+import shutil
+
+import polars as pl
+import pytest
+
+from lemon import Monitor
+from tests import tiny
+from tests.pipeline.project import ENVIRONMENT, configure, contents, make, run, stages_run
+from tests.pipeline.servers import serving
+
+pytestmark = pytest.mark.xdist_group("repro")
+
+
+def commit(folder):
+    run(folder, "git", "add", "--all")
+    run(folder, "git", "commit", "--quiet", "--allow-empty", "--message", "Run")
+
+
+@pytest.fixture(scope="module")
+def reproduced(tmp_path_factory):
+    folder = make(tmp_path_factory.mktemp("repro"))
+    run(folder, "git", "config", "user.name", "test")
+    run(folder, "git", "config", "user.email", "test@example.org")
+    with serving(folder / "corpus") as url:
+        data = {"ragtruth": {"kind": "ragtruth", "path": "data/downloads/ragtruth", "sample": {}}}
+        configure(folder, data=data, ragtruth_url=url, holdout="all", release=["ragtruth"])
+        output = run(folder, "dvc", "repro")
+    commit(folder)
+    return folder, output
+
+
+@pytest.fixture
+def folder(reproduced):
+    yield reproduced[0]
+    run(reproduced[0], "git", "checkout", "--quiet", ".")
+    run(reproduced[0], "dvc", "checkout", "--force", "--allow-missing", "--quiet")
+
+
+def test_from_download_to_table_and_monitor(reproduced):
+    folder, output = reproduced
+    assert stages_run(output)[0] == "check"
+    assert "three.b" not in output
+    assert (folder / "data/reports/ragtruth/table.md").read_text() in output
+    cells = pl.read_csv(folder / "data/reports/ragtruth/cells.csv")
+    assert cells.columns[:6] == ["holdout", "task", "method", "auroc", "low", "high"]
+    assert set(cells["holdout"]) == {"one", "two", "mean"}
+    assert cells.filter(method="lemon")["auroc"].min() > 90
+    assert Monitor.load(folder / "data/monitors/ragtruth/one/lemon").trained_on["llms"] == ["two"]
+    assert Monitor.load(folder / "data/releases/ragtruth").trained_on["llms"] == ["one", "two"]
+    assert stages_run(run(folder, "dvc", "repro")) == []
+
+
+def test_an_experiment_does_only_its_split(folder):
+    output = run(folder, "dvc", "exp", "run", "-S", "holdout=three.b", "-S", "release=[]")
+    steps = ["generate", "extract", "align", "train", "fit_baselines", "evaluate"]
+    assert sorted(line.removesuffix(" lemon") for line in stages_run(output)) == sorted(
+        ["check", "report ragtruth", *(f"{step} ragtruth three.b" for step in steps)]
+    )
+    cells = pl.read_csv(folder / "data/reports/ragtruth/cells.csv")
+    shown = pl.read_csv(run(folder, "dvc", "exp", "show", "--csv").encode()).filter(
+        holdout="three.b"
+    )
+    assert shown["auroc.lemon"][0] == cells.filter(task="mean", method="lemon")["auroc"].item()
+
+
+def test_an_unknown_holdout_gets_the_known_names_before_any_work(folder):
+    configure(folder, holdout="gtp2", seed=1)
+    output = run(folder, "dvc", "repro", fails=True)
+    assert stages_run(output) == ["check"]
+    assert "all, one, two, three.b" in output
+
+
+def test_an_llm_that_cannot_be_downloaded_stops_there(folder):
+    configure(folder, holdout="qwen2.5-3b", llms=["one", "two", "qwen2.5-3b"])
+    offline = ENVIRONMENT | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(folder / "data/hub")}
+    output = run(folder, "dvc", "repro", fails=True, environment=offline)
+    assert "Could not download the LLM Qwen/Qwen2.5-3B-Instruct" in output
+    assert all("qwen2.5-3b" in line for line in stages_run(output)[1:])
+
+
+def test_where_stages_run_invalidates_nothing_but_new_weights_do(folder):
+    configure(folder, compute={"device": "cpu", "training_devices": 2, "gpus_per_llm": 4})
+    assert stages_run(run(folder, "dvc", "repro")) == ["check"]
+    tiny.save(folder / "weights/two", seed=9)
+    changed = json.loads(run(folder, "dvc", "status", "--json", "-d", "report@ragtruth"))
+    assert {name.partition(":")[2] for name in changed} == {
+        "generate@ragtruth-two",
+        "extract@ragtruth-two",
+    }
+
+
+def test_a_teammate_pulls_the_results(folder, tmp_path):
+    run(folder, "dvc", "remote", "add", "--local", "--default", "team", str(tmp_path / "remote"))
+    run(folder, "dvc", "push", "-d", "dvc.yaml")
+    clone = tmp_path / "clone"
+    run(folder, "git", "clone", "--quiet", ".", str(clone))
+    shutil.copy(folder / ".dvc/config.local", clone / ".dvc")
+    run(clone, "lemon", "init", ".")
+    run(clone, "dvc", "pull", "-d", "dvc.yaml")
+    for name in ("reports", "releases", "graphs/ragtruth/one.zarr"):
+        assert contents(clone / "data" / name) == contents(folder / "data" / name)
+    assert stages_run(run(clone, "dvc", "repro")) == ["check"]
