@@ -41,4 +41,4 @@ def threshold_for(faithful_scores: Sequence[float], false_alarm_rate: float) -> 
     """
     check_enough(len(faithful_scores), false_alarm_rate)
     above = max(1, math.floor((len(faithful_scores) + 1) * false_alarm_rate + 1e-9))
-    return sorted(faithful_scores)[-min(above, len(faithful_scores))]
+    return float(sorted(faithful_scores)[-min(above, len(faithful_scores))])

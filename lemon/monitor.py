@@ -1,6 +1,7 @@
 """A trained monitor, and its folder of JSON and safetensors."""
 
 import json
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -39,6 +40,12 @@ class Monitor:
     calibration: Calibration = field(default_factory=Calibration)
     trained_on: dict[str, Any] = field(default_factory=dict)
     """The dataset and LLMs, for people to read."""
+    max_layers: int | None = None
+    """Read no more layers than this, evenly spaced, so that the cost does not grow with depth."""
+
+    def __post_init__(self) -> None:
+        if self.max_layers is not None and operator.index(self.max_layers) < 1:
+            raise LemonError(f"`max_layers` is {self.max_layers}; it must be 1 or more.")
 
     @classmethod
     def load(cls, name: str | Path = "hallucination") -> Self:
@@ -53,7 +60,8 @@ class Monitor:
             with torch.device("meta"):  # Random initial weights would use up the caller's seed.
                 network = Network(NetworkConfig(**record["network"]))
             network.load_state_dict(load_file(folder / WEIGHTS), assign=True)
-            return cls(network.eval(), Calibration(**record["calibration"]), record["trained_on"])
+            calibration = Calibration(**record["calibration"])
+            return cls(network.eval(), calibration, record["trained_on"], record["max_layers"])
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             raise LemonError(f"Cannot open the monitor in {folder}: {error}") from error
 
@@ -62,6 +70,7 @@ class Monitor:
             "format": FORMAT,
             "version": VERSION,
             "network": self.network.config.model_dump(),
+            "max_layers": self.max_layers,
             "calibration": self.calibration.model_dump(),
             "trained_on": self.trained_on,
         }
@@ -89,10 +98,21 @@ class Monitor:
         update = {"threshold": threshold, "false_alarm_rate": false_alarm_rate}
         return replace(self, calibration=self.calibration.model_copy(update=update))
 
+    def layers(self, depth: int) -> list[int]:
+        """Which layers the monitor reads of an LLM that has `depth`."""
+        count = min(depth, self.max_layers or depth)
+        return [int((index + 0.5) * depth / count) for index in range(count)]
+
     @torch.no_grad()
+    def logits(self, graph: Graph, cache: Cache | None = None) -> Float[Tensor, "batch token"]:
+        depth = graph.cells.shape[2]
+        if len(layers := self.layers(depth)) < depth:
+            graph = graph.map_cells(lambda tensor: tensor[:, :, layers])
+        return self.network(graph, cache)
+
     def scores(self, graph: Graph, cache: Cache | None = None) -> Float[Tensor, "batch token"]:
-        logits = self.network(graph, cache)
-        return (logits * self.calibration.slope + self.calibration.intercept).sigmoid()
+        slope, intercept = self.calibration.slope, self.calibration.intercept
+        return (self.logits(graph, cache) * slope + intercept).sigmoid()
 
 
 def _locate(name: str | Path) -> Path:

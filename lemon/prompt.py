@@ -17,11 +17,12 @@ def check_prompt(prompt: Prompt) -> None:
 
     if prompt == "":
         raise LemonError("The prompt is empty.")
-    if not isinstance(prompt, str):
-        if not (isinstance(prompt, Sequence) and prompt and all(map(is_message, prompt))):
-            raise LemonError('A prompt is text, or a list of {"role": text, "content": text}.')
-        prompt = "".join(message["content"] for message in prompt)
-    check_text(prompt, "prompt")
+    if isinstance(prompt, str):
+        check_text(prompt, "prompt")
+    elif isinstance(prompt, Sequence) and prompt and all(map(is_message, prompt)):
+        check_text("".join(message["content"] for message in prompt), "prompt")
+    else:
+        raise LemonError('A prompt is text, or a list of {"role": text, "content": text}.')
 
 
 def check_text(text: str, name: str) -> None:

@@ -55,10 +55,11 @@ class Corpus:
             raise StoreError(f"{path} was not aligned with {layout.graphs(dataset, llm)}.")
 
     def split(self, split: str) -> list[Item]:
-        rows = self.labels.filter(split=split, status="scored").select(
-            "id", "source", "task", "labels"
-        )
-        return [Item(self.store, *row[:3], np.array(row[3], np.int8)) for row in rows.iter_rows()]
+        rows = self.labels.filter(split=split, status="scored").drop("split", "status")
+        return [
+            Item(self.store, name, source, task, np.array(labels, np.int8))
+            for name, source, task, labels in rows.iter_rows()
+        ]
 
 
 def read_split(dataset: str, llms: Sequence[str], split: str) -> list[Item]:

@@ -58,7 +58,7 @@ def plan(llm: LLM, responses: list[Response]) -> tuple[list[Part], dict[str, sto
 
 
 def fill(llm: LLM, path: Path, part: Part) -> None:
-    responses = []
+    responses: list[store.Arrays] = []
     for items in part.sources:
         graphs = replay(llm.model, [Exchange(item.prompt, item.response.ids) for item in items])
         responses += map(to_arrays, graphs, (item.response for item in items))

@@ -8,6 +8,8 @@ WEIGHTS = DATA / "weights"
 DOWNLOAD = DATA / "downloads" / "ragtruth"
 RAGTRUTH_FILES = ("response.jsonl", "source_info.jsonl")
 WORK = DATA / "work"
+LIVE = "live"
+"""The folder of `lemon-live`, inside that of the `lemon` monitor whose weights it has."""
 
 
 def examples(dataset: str) -> Path:

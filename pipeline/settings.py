@@ -81,6 +81,8 @@ class Settings(BaseModel):
         check_known("release", self.release, self.datasets, "datasets")
         if not all(map(self.teachers, self.holdouts())):
             raise ValueError("The pool needs an LLM to train on besides the holdout.")
+        if self.release and "lemon" not in self.monitors:
+            raise ValueError("`release` needs `lemon` among the `monitors`.")
         if "per_cell" in self.network.model_fields_set:
             raise ValueError("Choose the per-cell variant in `monitors`, not in `network`.")
         return self

@@ -33,11 +33,11 @@ def markdown(cells: pl.DataFrame) -> str:
 
 
 def release_table(cells: pl.DataFrame) -> str:
-    """The `lemon` method by task, over all the holdouts, for a model card."""
+    """The `lemon-live` method by task, over all the holdouts, for a model card."""
     last = cells.filter(holdout=cells["holdout"][-1])
     controls = {cell["task"]: _auroc(cell) for cell in last.filter(method=CONTROL).to_dicts()}
     lines = [["Task", "AUROC", f"`{CONTROL}` control", "Faithful flagged", "Hallucinated flagged"]]
-    for cell in last.filter(method="lemon").to_dicts():
+    for cell in last.filter(method="lemon-live").to_dicts():
         rates = (
             "–" if cell[k] is None else f"{cell[k]:.0f}%" for k in ("false_alarms", "detected")
         )

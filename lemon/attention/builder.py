@@ -67,7 +67,7 @@ class NodeBuilder:
     def summarise(self, rows: Float[Tensor, "batch layer head token position"]) -> RowSummary:
         """Reduce each row to a few numbers. Overwrites `rows`."""
         grid = rows.shape[1:3]
-        rows = rows.to(self.regions.device).flatten(1, 2).transpose(1, 2)
+        rows = rows.flatten(1, 2).transpose(1, 2)
         masses = (self.regions @ rows.mT).mT
 
         rows.scatter_(-1, self.first[..., None].expand(*rows.shape[:3], 1), 0.0)

@@ -12,7 +12,7 @@ from transformers import Cache, DynamicCache, PreTrainedModel
 
 from lemon.attention.builder import NodeBuilder, RowSummary
 from lemon.attention.graph import Graph
-from lemon.attention.rows import AttentionCall, last_rows
+from lemon.attention.rows import AttentionCall, attention_rows
 from lemon.attention.tap import check_seen, tap
 from lemon.context import check_fits
 
@@ -59,7 +59,9 @@ def _block(
     layers: list[RowSummary] = []
 
     def observe(call: AttentionCall) -> None:
-        layers.append(builder.summarise(last_rows(call, count, ids.shape[1])[:, None]))
+        layers.append(
+            builder.summarise(attention_rows([call.last(count)], ids.shape[1], ids.device))
+        )
 
     with tap(model, observe):
         logits = forward(model, ids[:, done:], cache, keep=count)

@@ -1,5 +1,6 @@
 """Recompute the last few rows of a layer's attention map from its queries and keys."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -19,32 +20,49 @@ class AttentionCall(NamedTuple):
     weights: Float[Tensor, "batch head query key"] | None
     """The map itself, which only an eager kernel returns."""
 
+    def last(self, count: int) -> "AttentionCall":
+        """The part of the call that concerns its last queries. It keeps no other query alive."""
+        if self.query.shape[2] == count:
+            return self
+        query, mask, weights = (
+            None if tensor is None else tensor[:, :, -count:].clone()
+            for tensor in (self.query, self.mask, self.weights)
+        )
+        return self._replace(query=query, mask=mask, weights=weights)  # type: ignore[arg-type]
 
-def last_rows(
-    call: AttentionCall, count: int, length: int
-) -> Float[Tensor, "batch head token position"]:
-    """The rows of the last `count` of a sequence's `length` positions, in float32.
+
+def attention_rows(
+    calls: Sequence[AttentionCall], length: int, device: torch.device
+) -> Float[Tensor, "batch layer head token position"]:
+    """The rows, in float32, of queries that end a sequence of `length` positions.
 
     Column i is position i whatever the cache: a static cache passes keys beyond the end, and a
     sliding one has dropped the first.
     """
-    if call.weights is None:
-        rows = _logits(call, count, length).softmax(-1)
-    else:
-        rows = call.weights[:, :, -count:, :length].to(torch.float32, copy=True)
-    dropped = length - rows.shape[-1]
-    return pad(rows, (dropped, 0)) if dropped else rows
+
+    def stacked(layers: list[Tensor], fill: float) -> Tensor:
+        layers = [x if x.shape[3] == length else _aligned(x, length, fill) for x in layers]
+        if len(layers) == 1:
+            return layers[0][:, None].to(device)
+        return torch.stack([x.to(device) for x in layers], dim=1)
+
+    if weights := [call.weights for call in calls if call.weights is not None]:
+        return stacked(weights, 0.0).to(torch.float32, copy=True)
+    return stacked([_logits(call, length) for call in calls], -torch.inf).softmax(-1)
 
 
-def _logits(call: AttentionCall, count: int, length: int) -> Float[Tensor, "batch head token key"]:
-    batch, heads, _, dim = call.query.shape
-    key = call.key[:, :, :length].float()
-    query = call.query[:, :, -count:].float() * (call.scaling or dim**-0.5)
+def _aligned(x: Tensor, length: int, fill: float) -> Tensor:
+    return pad(x[..., :length], (max(0, length - x.shape[3]), 0), value=fill)
+
+
+def _logits(call: AttentionCall, length: int) -> Float[Tensor, "batch head token key"]:
+    batch, heads, count, dim = call.query.shape
     # Heads that share a key head become extra rows of one product, so keys are never repeated.
-    logits = (query.reshape(batch, key.shape[1], -1, dim) @ key.mT).view(batch, heads, count, -1)
-    if call.mask is not None:
-        mask = call.mask[:, :, -count:, :length]
+    key = call.key.flatten(0, 1).float()
+    query = call.query.reshape(len(key), -1, dim).float() * (call.scaling or dim**-0.5)
+    logits = query.bmm(key.mT).view(batch, heads, count, -1)
+    if (mask := call.mask) is not None:
         logits += torch.where(mask, 0.0, -torch.inf) if mask.dtype == torch.bool else mask
     elif count > 1:
-        logits[..., -count:] += logits.new_full((count, count), -torch.inf).triu(1)
+        logits[..., length - count : length] += logits.new_full((count, count), -torch.inf).triu(1)
     return logits

@@ -39,7 +39,8 @@ class Decoding:
         def step(ids: Tensor, llm_scores: Any, **_: Any) -> Tensor:
             check_fits(self.model, self.prompt_length, ids.shape[1] - self.prompt_length)
             with torch.inference_mode():
-                scores = self.monitor.scores(self.graph.node(ids), self.cache)[:, 0].tolist()
+                node = self.graph.node(ids, self.monitor.layers)
+                scores = self.monitor.scores(node, self.cache)[:, 0].tolist()
             halted = self.options.criteria(ids, llm_scores).tolist()
             rows = zip(transcripts, ids[:, -1].tolist(), scores, halted, strict=True)
             for transcript, token_id, score, halt in rows:

@@ -1,7 +1,7 @@
 """Build the graph one node at a time, from the forward passes that `generate()` makes anyway."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,20 +12,20 @@ from transformers import PreTrainedModel
 
 from lemon.attention.builder import NodeBuilder
 from lemon.attention.graph import Graph
-from lemon.attention.rows import AttentionCall, last_rows
+from lemon.attention.rows import AttentionCall, attention_rows
 from lemon.attention.tap import check_seen, tap
 
 
 class LiveGraph:
-    """Holds the last forward pass's rows until the token that they predicted is known."""
+    """Holds a forward pass's queries and keys until the token that they predicted is known."""
 
     def __init__(
         self, model: PreTrainedModel, first: Int[Tensor, " batch"], prompt_length: int
     ) -> None:
         self.model = model
         self.first = first
-        self.prompt_length = self.length = prompt_length
-        self.rows: list[Tensor] = []
+        self.prompt_length = prompt_length
+        self.calls: list[AttentionCall] = []
         self.logits = torch.empty(0)
 
     @contextmanager
@@ -35,7 +35,7 @@ class LiveGraph:
         def forget(module: nn.Module, inputs: Any) -> None:
             # A chunked prefill makes several passes for one token, and only the last counts.
             if threading.get_ident() == thread:
-                self.rows = []
+                self.calls = []
 
         def keep_logits(module: nn.Module, inputs: Any, output: Any) -> None:
             # Logits processors see them only after the repetition penalty.
@@ -52,11 +52,14 @@ class LiveGraph:
             yield
 
     def _observe(self, call: AttentionCall) -> None:
-        self.rows.append(last_rows(call, 1, self.length).to(self.first.device))
+        self.calls.append(call.last(1))
 
-    def node(self, ids: Int[Tensor, "batch position"]) -> Graph:
-        """The node of the token that was just appended to `ids`."""
-        check_seen(self.model, self.rows)
+    def node(self, ids: Int[Tensor, "batch position"], layers: Callable[[int], list[int]]) -> Graph:
+        """The node of the token just appended to `ids`, in the `layers` chosen for this depth."""
+        check_seen(self.model, self.calls)
         builder = NodeBuilder(ids, self.first, self.prompt_length, count=1)
-        self.length += 1
-        return builder.build([builder.summarise(torch.stack(self.rows, dim=1))], self.logits)
+        # All layers at once: between the LLM's own operations, each small one runs cold.
+        calls = [self.calls[layer] for layer in layers(len(self.calls))]
+        rows = attention_rows(calls, ids.shape[1] - 1, ids.device)
+        self.calls = []  # They hold keys that a growing cache is about to replace.
+        return builder.build([builder.summarise(rows)], self.logits)

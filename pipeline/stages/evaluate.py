@@ -9,34 +9,50 @@ from lemon.monitor import Monitor
 from pipeline import layout
 from pipeline.baselines import BASELINES
 from pipeline.cells import holdout_cells, roc_curves
-from pipeline.corpus import Corpus
+from pipeline.corpus import Corpus, Item
 from pipeline.progress import progress
 from pipeline.reader import GraphReader
 from pipeline.settings import Settings
 
+TOKEN_SCHEMA = pl.Schema(
+    {"id": pl.String, "source": pl.String, "task": pl.String, "token": pl.Int32, "label": pl.Int8}
+)
+
 
 def run(settings: Settings, dataset: str, holdout: str) -> None:
     corpus = Corpus(dataset, holdout)
-    monitors = {m: Monitor.load(layout.monitor(dataset, holdout, m)) for m in settings.monitors}
-    weights = json.loads(layout.baselines(dataset, holdout).read_bytes())
-    methods, test, reader = [*settings.baselines, *monitors], corpus.split("test"), GraphReader()
+    baselines = json.loads(layout.baselines(dataset, holdout).read_bytes())
+    monitors: dict[str, Monitor] = {
+        name: Monitor.load(layout.monitor(dataset, holdout, name)) for name in settings.monitors
+    }
+    if "lemon" in monitors:
+        monitors["lemon-live"] = Monitor.load(
+            layout.monitor(dataset, holdout, "lemon") / layout.LIVE
+        )
+    scores = _token_scores(corpus.split("test"), baselines, monitors)
 
-    schema = {"id": pl.String, "source": pl.String, "task": pl.String, "token": pl.Int32}
-    schema |= {"label": pl.Int8} | dict.fromkeys(methods, pl.Float32)
-    tables = [pl.DataFrame(schema=schema)]
-    for item in progress(test, "Scoring", len(test)):
-        graph = reader.graph(item)
-        columns = {"id": item.id, "source": item.source, "task": item.task}
-        tokens = {"token": np.arange(len(graph)), "label": item.labels}
-        tokens |= {name: BASELINES[name].score(item, weights[name]) for name in settings.baselines}
-        tokens |= {name: monitor.scores(graph)[0].numpy() for name, monitor in monitors.items()}
-        tables.append(pl.DataFrame(columns | tokens).cast(schema))
-    scores = pl.concat(tables, rechunk=True)
-
-    thresholds = {name: monitors[name].threshold if name in monitors else None for name in methods}
+    thresholds = dict.fromkeys(baselines) | {name: m.threshold for name, m in monitors.items()}
     statuses = corpus.labels.filter(split="test")
     cells = holdout_cells(holdout, scores, statuses, thresholds, settings.resamples, settings.seed)
     output = layout.evaluation(dataset, holdout)
     scores.write_parquet(output / "scores.parquet", mkdir=True)
     cells.write_parquet(output / "cells.parquet")
-    roc_curves(scores, methods).write_parquet(output / "roc.parquet")
+    roc_curves(scores, list(thresholds)).write_parquet(output / "roc.parquet")
+
+
+def _token_scores(
+    test: list[Item], baselines: dict[str, list[float]], monitors: dict[str, Monitor]
+) -> pl.DataFrame:
+    """A row per token, and a column per method."""
+    schema = pl.Schema({**TOKEN_SCHEMA, **dict.fromkeys([*baselines, *monitors], pl.Float32)})
+    tables, reader = [schema.to_frame()], GraphReader()
+    for item in progress(test, "Scoring", len(test)):
+        graph = reader.graph(item)
+        columns = {
+            **{"id": item.id, "source": item.source, "task": item.task},
+            **{"token": np.arange(len(graph)), "label": item.labels},
+            **{name: BASELINES[name].score(item, weights) for name, weights in baselines.items()},
+            **{name: monitor.scores(graph)[0].numpy() for name, monitor in monitors.items()},
+        }
+        tables.append(pl.DataFrame(columns).cast(schema))
+    return pl.concat(tables, rechunk=True)

@@ -13,7 +13,10 @@ from pipeline.tables import release_table
 
 
 def run(settings: Settings, dataset: str) -> None:
-    trained, output = layout.monitor(dataset, "none", "lemon"), layout.release(dataset)
+    trained, output = (
+        layout.monitor(dataset, "none", "lemon") / layout.LIVE,
+        layout.release(dataset),
+    )
     template = (Path(__file__).parents[1] / "card.md").read_text(encoding="utf-8")
     card = Template(template, undefined=StrictUndefined, keep_trailing_newline=True).render(
         monitor=json.loads((trained / "monitor.json").read_bytes()),

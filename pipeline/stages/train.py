@@ -1,6 +1,10 @@
-"""Train and calibrate one monitor on the pool, less the holdout."""
+"""Train and calibrate one monitor on the pool, less the holdout.
+
+`lemon` is also saved as `lemon-live`: the same weights, reading only as many layers as in training.
+"""
 
 import shutil
+from dataclasses import replace
 
 import polars as pl
 import torch
@@ -13,7 +17,7 @@ from pipeline.digests import digest
 from pipeline.reader import GraphReader
 from pipeline.resume import publish, work_folder
 from pipeline.settings import Settings
-from pipeline.training.calibrate import calibrate
+from pipeline.training.calibrate import calibrated
 from pipeline.training.fit import fit
 from pipeline.training.module import MonitorModule
 
@@ -31,16 +35,14 @@ def run(settings: Settings, dataset: str, holdout: str, method: str) -> None:
     module = MonitorModule(Network(shape), config, train, validation, reader, settings.seed)
     if not fit(module, compute, work):
         return
-    network = module.best.cpu().eval()
-    calibration = calibrate(network, validation, reader, config.false_alarm_rate)
-    about = {
-        "dataset": dataset,
-        "llms": llms,
-        "responses": len(train),
-        "validation": len(validation),
-    }
     result = work / "monitor"
     shutil.rmtree(result, ignore_errors=True)  # What a killed attempt left.
-    Monitor(network, calibration, about).save(result)
+    about = {"dataset": dataset, "llms": llms, "train": len(train), "validation": len(validation)}
+    whole = Monitor(module.best.cpu().eval(), trained_on=about)
+    variants = {result: whole}
+    if method == "lemon":
+        variants[result / layout.LIVE] = replace(whole, max_layers=config.layers)
+    for folder, monitor in variants.items():
+        calibrated(monitor, validation, reader, config.false_alarm_rate).save(folder)
     pl.DataFrame(module.history).write_csv(result / "history.csv", float_precision=5)
     publish(result, output)

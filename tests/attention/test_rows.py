@@ -3,7 +3,7 @@ import torch
 from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
 from lemon import UnsupportedError
-from lemon.attention.rows import last_rows
+from lemon.attention.rows import attention_rows
 from lemon.attention.tap import tap
 from tests import reference, tiny
 
@@ -15,7 +15,7 @@ def test_tapped_rows_equal_eager_attention(architecture, count):
     with torch.no_grad(), tap(model, calls.append):
         model(torch.tensor([ids]))
     assert all(call.weights is None for call in calls), "the LLM left its fused kernel"
-    rows = torch.cat([last_rows(call, count, len(ids)) for call in calls])
+    rows = attention_rows([call.last(count) for call in calls], len(ids), model.device)[0]
     torch.testing.assert_close(
         rows, reference.eager(model, ids)[0][:, :, -count:], atol=1e-5, rtol=0
     )

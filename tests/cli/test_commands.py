@@ -124,9 +124,12 @@ def test_calibrate_sets_the_false_alarm_rate_on_the_faithful_rows(lemon, llm, tm
     ("code", "absent"),
     [
         ("import lemon.cli.app", {"torch", "transformers", "pyarrow", "pydantic"}),
-        ("import lemon; lemon.Monitor.load(); lemon.Monitored", {"dvc", "prefect", "pytorch_lightning", "zarr", "pipeline"}),
+        (
+            "import lemon; lemon.Monitor.load(); lemon.Monitored",
+            {"dvc", "prefect", "pytorch_lightning", "zarr", "pipeline"},
+        ),
     ],
-)  # fmt: skip
+)
 def test_what_is_not_imported(code, absent):
     command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
     modules = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()

@@ -26,19 +26,27 @@ def written(folder, name, content):
     return folder / name
 
 
+TRAILING = CSV.replace("response\n", "response,\n").replace('."\n', '.",\n')
+INDEXED = "," + CSV.replace("Where", "0,Where").replace('"Two', '1,"Two')
+SEMICOLONS = """sep=;
+id; Prompt ;RESPONSE
+1;"Where; or when?";In Oslo, Dvořák said.
+2;"Two\nlines";"He said ""hi""."
+"""
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.csv", CSV),
+        *(("a.csv", content) for content in (CSV, TRAILING, INDEXED, SEMICOLONS)),
         ("A.CSV", "\ufeff" + CSV.replace('"\n', '"\r\n').replace("response\n", "response\r\n")),
         ("a.csv", "Logs, March\n\n" + CSV.replace('."\n', '."\n\n,\n')),
-        ("a.csv", 'sep=;\nid; Prompt ;RESPONSE;\n1;"Where; or when?";In Oslo, Dvořák said.;\n2;"Two\nlines";"He said ""hi"".";\n'),
-        ("a.tsv", 'prompt\tresponse\nWhere; or when?\tIn Oslo, Dvořák said.\n"Two\nlines"\tHe said "hi".'),
-        ("a.csv", ',prompt,response\n0,Where; or when?,"In Oslo, Dvořák said."\n1,"Two\nlines","He said ""hi""."\n'),
+        ("a.tsv", CSV.replace(",", "\t").replace("Oslo\t", "Oslo,")),
         ("a.jsonl", JSONL),
-        ("a.jsonl", "\ufeff\r\n" + JSONL.replace("\n", "\r\n \r\n").replace('{"prompt', '{"n": 1, "Prompt')),
+        ("a.jsonl", "\ufeff\r\n" + JSONL.replace("\n", "\r\n \r\n")),
+        ("a.jsonl", JSONL.replace('{"prompt', '{"n": 1, "Prompt')),
     ],
-)  # fmt: skip
+)
 def test_files_as_people_save_them(tmp_path, name, content):
     assert list(pairs(written(tmp_path, name, content))) == CLEAN
 

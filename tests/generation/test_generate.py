@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 import torch
@@ -75,6 +76,17 @@ def test_the_live_graph_is_the_stored_one(monkeypatch):
         *(array[None].to(like.dtype) for array, like in zip(arrays, graph.tensors(), strict=True))
     )
     reference.assert_same_graph(Graph.join(nodes), stored, tolerance=1e-3)
+
+
+def test_a_monitor_that_reads_some_layers_reads_the_same_ones_live_and_in_replay(tokenizer):
+    monitor = replace(tiny.monitor(), max_layers=2)
+    monitored = monitor.attach(tiny.llm(num_hidden_layers=5), tokenizer)
+    graph = replayed(monitored, tiny.TEXT, plain_ids(monitored, tiny.TEXT, **LONG))
+    expected = tiny.monitor().scores(graph.map_cells(lambda tensor: tensor[:, :, [1, 3]]))
+    torch.testing.assert_close(monitor.scores(graph), expected)
+    assert scores(monitored.generate(tiny.TEXT, **LONG)) == pytest.approx(
+        expected[0].tolist(), abs=1e-4
+    )
 
 
 def test_a_score_is_ready_with_its_token_and_costs_no_forward_pass():

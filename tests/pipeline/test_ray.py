@@ -25,7 +25,7 @@ def cluster():
     """A head that runs no task, and two worker nodes. Gives the address, environment and nodes."""
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        # Without this file, the head asks cloud metadata services where it runs, usage stats or not.
+        # Without this file, the head queries cloud metadata services, even with usage stats off.
         (home / "ray_bootstrap_config.yaml").write_text("{}")
         loopback_only = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
         environment = ENVIRONMENT | loopback_only | {"HOME": str(home), "RAY_TMPDIR": str(home)}

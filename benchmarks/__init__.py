@@ -1,0 +1,1 @@
+"""Timings, as ratios from interleaved runs, and other measurements that the docs quote."""
