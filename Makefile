@@ -1,4 +1,5 @@
 PYTHON ?= python3
+RAGTRUTH ?= data/downloads/ragtruth
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 VENV := .venv/installed
 
@@ -23,7 +24,8 @@ ui: $(VENV)
 
 bench: $(VENV)
 	python -m benchmarks.live
-	python -m benchmarks.extraction
+	python -m benchmarks.growth
+	python -m benchmarks.extraction --folder $(RAGTRUTH)
 
 # Copy the released RAGTruth monitor into the package. docs/results.md has the run that makes it.
 ship:

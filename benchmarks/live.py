@@ -48,7 +48,7 @@ def main(
     def watched(**more: Any) -> None:
         monitored.generate([prompt] * batch, **options, **more)
 
-    monitored.generate("Warm up.", max_new_tokens=4)
+    monitored.generate([prompt] * batch, max_new_tokens=2)  # Warms up.
     orders = [1 if repeat % 2 else -1 for repeat in range(repeats)]
     runs = np.array([_in_turns([plain, watched][::order])[::order] for order in orders])
     print(f"{len(monitored.encoder.prompt(prompt))} prompt tokens, batch {batch}, {model.device}")

@@ -56,6 +56,10 @@ def write_jsonl(path, rows):
 
 def make(folder):
     create(folder)
+    return add_tiny_llms(folder)
+
+
+def add_tiny_llms(folder):
     for seed, (name, architecture) in enumerate(LLMS.items()):
         tiny.save(folder / "weights" / name, architecture, seed, num_hidden_layers=2 + seed)
         (folder / "stages/llms" / f"{name}.yaml").write_text(

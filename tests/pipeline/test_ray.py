@@ -1,6 +1,6 @@
 import subprocess
 import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -17,57 +17,57 @@ from tests.pipeline.project import (
     use_records,
     write_ragtruth,
 )
-from tests.pipeline.servers import free_port, running, wait_for
+from tests.pipeline.servers import running, wait_for
+
+# `ray start` cannot join nodes while it is held to loopback; Ray's own Cluster class can.
+CLUSTER = """
+import signal
+from ray.cluster_utils import Cluster
+
+cluster, small = Cluster(), {"object_store_memory": 10**8, "node_ip_address": "127.0.0.1"}
+cluster.add_node(num_cpus=0, include_dashboard=False, **small)
+nodes = [cluster.add_node(num_cpus=1, **small) for _ in range(2)]
+print("Ready", cluster.address, *(n.all_processes["raylet"][0].process.pid for n in nodes), flush=True)
+signal.pause()
+"""
 
 
 @pytest.fixture
 def cluster():
     """A head that runs no task, and two worker nodes. Gives the address, environment and nodes."""
-    with ExitStack() as stack:
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # Short, for sockets.
         # Without this file, the head queries cloud metadata services, even with usage stats off.
-        (home / "ray_bootstrap_config.yaml").write_text("{}")
-        loopback_only = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-        environment = ENVIRONMENT | loopback_only | {"HOME": str(home), "RAY_TMPDIR": str(home)}
-        port = free_port()
-
-        def start(*options):
-            common = ["--block", "--disable-usage-stats", "--object-store-memory=100000000"]
-            ports = [
-                "--min-worker-port=0",
-                "--max-worker-port=0",
-                "--dashboard-agent-listen-port=0",
-            ]
-            command = ["ray", "start", "--node-ip-address=127.0.0.1", *common, *ports, *options]
-            node = stack.enter_context(
-                running(command, env=environment, cwd=home, stdout=subprocess.PIPE)
-            )
-            next(line for line in node.stdout if "Ray runtime started" in line)
-            stack.callback(kill, node)
-            return node
-
-        start("--head", f"--port={port}", "--num-cpus=0", "--include-dashboard=false")
-        nodes = [start(f"--address=127.0.0.1:{port}", "--num-cpus=1") for _ in range(2)]
-        yield f"127.0.0.1:{port}", environment, nodes
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        loopback_only = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}
+        environment = ENVIRONMENT | loopback_only | {"HOME": home, "RAY_TMPDIR": home}
+        run(home, "ray", "get-auth-token", "--generate", environment=environment)
+        with running(
+            ["python", "-c", CLUSTER], env=environment, cwd=home, stdout=subprocess.PIPE
+        ) as head:
+            try:
+                _, address, *nodes = next(x for x in head.stdout if x.startswith("Ready")).split()
+                yield address, environment, [psutil.Process(int(node)) for node in nodes]
+            finally:
+                kill(psutil.Process(head.pid))
 
 
-def kill(node):
-    with suppress(psutil.NoSuchProcess):
-        root = psutil.Process(node.pid)
-        for process in [root, *root.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+def kill(root):
+    for process in [root, *root.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 def busy(node):
-    children = psutil.Process(node.pid).children(recursive=True)
-    return any(child.cmdline()[:1] == ["ray::_run"] for child in children)
+    with suppress(psutil.NoSuchProcess):
+        return any(
+            "ray::_run" in " ".join(child.cmdline()) for child in node.children(recursive=True)
+        )
 
 
 @pytest.mark.slow
 def test_workers_write_the_in_process_store_even_if_one_is_killed(here, cluster):
     address, environment, nodes = cluster
-    write_ragtruth(here / "corpus", sources=1200)
+    write_ragtruth(here / "corpus", sources=1500)
     use_records(here)
     for dataset in ("ragtruth", "records"):
         prepare.run(Settings.load(), dataset)

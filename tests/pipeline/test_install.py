@@ -1,0 +1,52 @@
+"""Install into an empty environment, and work outside the checkout."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests import tiny
+from tests.pipeline import project
+from tests.pipeline.project import run
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.slow
+def test_the_monitor_alone_from_a_wheel_then_the_pipeline_from_git(tmp_path):
+    run(tmp_path, sys.executable, "-m", "venv", "environment")
+    path = f"{tmp_path / 'environment/bin'}{os.pathsep}{os.defpath}"
+
+    def there(*command, folder=tmp_path, fails=False):
+        return run(folder, *command, fails=fails, environment=os.environ | {"PATH": path})
+
+    install = ["pip", "install", "--no-compile", "--constraint", str(ROOT / "requirements.lock")]
+    run(ROOT, "hatchling", "build", "--target", "wheel", "--directory", str(tmp_path))
+    there(*install, *map(str, tmp_path.glob("*.whl")))
+    installed = {
+        package["name"].lower() for package in json.loads(there("pip", "list", "--format=json"))
+    }
+    assert not installed & {"dvc", "prefect", "pytorch-lightning", "zarr", "polars", "ray"}
+    project.write_jsonl(tmp_path / "rows.jsonl", [{"prompt": "Where?", "response": "In Oslo."}])
+    score = [
+        "lemon",
+        "score",
+        "--llm",
+        str(tiny.save(tmp_path / "llm")),
+        "rows.jsonl",
+        "--html",
+        "a.html",
+    ]
+    report = there(*score)
+    assert json.loads(report)["text"] == "In Oslo."
+    assert "needs the `pipeline` extra" in there("lemon", "init", "team", fails=True)
+
+    there("pip", "uninstall", "--yes", "lemon-monitor")
+    there(*install, f"lemon-monitor[pipeline] @ git+{ROOT.as_uri()}")
+    assert there(*score) == report
+    there("lemon", "init", "team")
+    assert (tmp_path / "team/.lemon/pipeline").resolve().is_relative_to(tmp_path)
+    project.add_tiny_llms(tmp_path / "team")
+    assert "| Held-out LLM" in there("dvc", "repro", folder=tmp_path / "team")
