@@ -33,7 +33,7 @@ def main(
     def plain(prompt: str) -> str:
         ids = torch.tensor([encoder.prompt(prompt)], device=model.device)
         output = model.generate(ids, attention_mask=torch.ones_like(ids), **options)
-        return encoder.markup.decode(output[0, ids.shape[1] :].tolist())
+        return encoder.decode(output[0, ids.shape[1] :].tolist())
 
     counts: dict[str, list[tuple]] = {name: [] for name in ("plain", *guides)}
     for seed, example in enumerate(examples[::2][:prompts]):  # One prompt of each passage.

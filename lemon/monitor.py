@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 FORMAT = "lemon-monitor"
 VERSION = 1
 RECORD, WEIGHTS = "monitor.json", "monitor.safetensors"
+WINDOW = 256
 SHIPPED = Path(__file__).parent / "monitors"
 
 
@@ -108,7 +109,10 @@ class Monitor:
         depth = graph.cells.shape[2]
         if len(layers := self.layers(depth)) < depth:
             graph = graph.map_cells(lambda tensor: tensor[:, :, layers])
-        return self.network(graph, cache)
+        # In windows, which bound the transformer's token-by-token bias.
+        cache, starts = cache or Cache(), range(0, len(graph), WINDOW)
+        with torch.autocast(graph.tokens.device.type, enabled=False):
+            return torch.cat([self.network(graph.window(i, i + WINDOW), cache) for i in starts], 1)
 
     def scores(self, graph: Graph, cache: Cache | None = None) -> Float[Tensor, "batch token"]:
         slope, intercept = self.calibration.slope, self.calibration.intercept

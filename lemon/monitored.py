@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, overload
 
+from torch import nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from lemon.attention.replay import Exchange, replay
@@ -16,7 +17,7 @@ from lemon.generation.stream import iterate
 from lemon.generation.transcript import Transcript
 from lemon.monitor import Monitor
 from lemon.prompt import Prompt
-from lemon.report import Report, Span
+from lemon.report import Report, Span, finite
 from lemon.text import Encoder
 
 
@@ -31,6 +32,8 @@ class Monitored:
     ) -> None:
         if model.config.is_encoder_decoder or not model.can_generate():
             raise UnsupportedError(f"{type(model).__name__} is not a causal language model.")
+        if any(isinstance(m, nn.Dropout) and m.training and m.p for m in model.modules()):
+            raise LemonError("The LLM is in training mode, with dropout on. Call `model.eval()`.")
         self.monitor = replace(monitor, network=copy.deepcopy(monitor.network).to(model.device))
         self.model = model
         self.encoder = Encoder(tokenizer)
@@ -41,7 +44,7 @@ class Monitored:
         tokens = []
         if ids:
             [graph] = replay(self.model, [Exchange(prompt_ids, ids)])
-            scores = self.monitor.scores(graph)[0].tolist()
+            scores = finite(self.monitor.scores(graph)[0].tolist())
             for start, end, score in zip([0, *ends], ends, scores, strict=False):
                 tokens.append(Span(start, end, response[start:end], score))
         return Report.of(tokens, self.monitor.threshold)
@@ -77,7 +80,7 @@ class Monitored:
             raise UnsupportedError("Tokens can be streamed for one prompt, not for a batch.")
         settings = Options(self.model, self.encoder.tokenizer, options)
         prompts = [self.encoder.prompt(one) for one in batch or [prompt]]
-        transcripts = [Transcript(self.encoder.markup, stop_at, on_token) for _ in prompts]
+        transcripts = [Transcript(self.encoder.decode, stop_at, on_token) for _ in prompts]
         if candidates == 1:
             Decoding(self.monitor, self.model, prompts, settings).run(transcripts)
         else:

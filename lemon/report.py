@@ -1,9 +1,12 @@
 """What a monitor says about one response."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, Self
+
+from lemon.errors import LemonError
 
 StopReason = Literal["eos", "length", "stop_at", "stopping_criteria"]
 
@@ -46,6 +49,13 @@ class Report:
                 spans.append(Span(start, end, text[start:end], max(t.score for t in run)))
         score = max((token.score for token in tokens), default=0.0)
         return cls(text, score, spans, list(tokens), threshold, stop_reason)
+
+
+def finite(scores: list[float]) -> list[float]:
+    """NaN passes no threshold, so it would read as a clean verdict."""
+    if not all(map(math.isfinite, scores)):
+        raise LemonError("The LLM's activations overflowed. Load it in bfloat16 or float32.")
+    return scores
 
 
 def visible(tokens: Sequence[Span]) -> list[Span]:

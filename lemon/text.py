@@ -1,9 +1,10 @@
 """Turn prompts and responses into token ids, keeping what users typed as text."""
 
+import json
 import re
 import uuid
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from jaxtyping import Int
@@ -33,9 +34,8 @@ class Encoder:
         if not tokenizer.is_fast:
             raise UnsupportedError(f"{type(tokenizer).__name__} gives no character offsets.")
         self.tokenizer = tokenizer
-        # Private copies, because transformers changes the shared one's settings on each call.
-        self.markup, self.plain = (_copy(tokenizer, literal) for literal in (False, True))
-        added = self.markup.get_added_tokens_decoder().values()
+        self._copies: dict[tuple[bool, bool], Tokenizer] = {}
+        added = tokenizer.backend_tokenizer.get_added_tokens_decoder().values()
         specials = sorted((token.content for token in added if token.special), key=len)
         self._special = re.compile("|".join(map(re.escape, reversed(specials))) or "(?!)")
         self._mark = uuid.uuid4().hex
@@ -48,7 +48,7 @@ class Encoder:
         elif not self.tokenizer.chat_template:
             ids = self._document(prompt)
         elif self._is_templated(prompt):
-            ids = self._with_template_bos(self.markup.encode(prompt, add_special_tokens=False).ids)
+            ids = self._ids(self._completed(prompt), literal=False)
         else:
             ids = self._chat([{"role": "user", "content": prompt}])
         if not ids:
@@ -57,17 +57,31 @@ class Encoder:
 
     def response(self, text: str) -> Encoded:
         check_text(text, "response")
-        encoding = self.plain.encode(text, add_special_tokens=False)
+        encoding = self._backend(literal=True, continued=True).encode(
+            text, add_special_tokens=False
+        )
         ends, end = [], 0
         for (_, stop), (start, _) in zip(encoding.offsets, encoding.offsets[1:], strict=False):
             end = max(end, min(stop, start))
             ends.append(end)
         return Encoded(encoding.ids, [*ends, len(text)] if encoding.ids else [])
 
+    def decode(self, ids: list[int]) -> str:
+        """The inverse of `response`."""
+        return self._backend(literal=True, continued=True).decode(ids)
+
+    def _backend(self, literal: bool, continued: bool = False) -> Tokenizer:
+        if (literal, continued) not in self._copies:
+            self._copies[literal, continued] = _copy(self.tokenizer, literal, continued)
+        return self._copies[literal, continued]
+
+    def _ids(self, text: str, literal: bool, continued: bool = False) -> list[int]:
+        return self._backend(literal, continued).encode(text, add_special_tokens=False).ids
+
     def _document(self, text: str) -> list[int]:
         bos = self.tokenizer.bos_token
-        adds_bos = self.plain.encode("").ids[:1] == [self.tokenizer.bos_token_id]
-        ids = self.plain.encode(text.removeprefix(bos or ""), add_special_tokens=False).ids
+        adds_bos = self._backend(literal=True).encode("").ids[:1] == [self.tokenizer.bos_token_id]
+        ids = self._ids(text.removeprefix(bos or ""), literal=True)
         wants_bos = bos and (adds_bos or text.startswith(bos))
         return [self.tokenizer.bos_token_id, *ids] if wants_bos else ids
 
@@ -79,22 +93,22 @@ class Encoder:
         hidden = [{**m, "content": self._special.sub(self._hide, m["content"])} for m in messages]
         ids = []
         for index, piece in enumerate(self._render(hidden).split(self._mark)):
-            tokenizer = self.plain if index % 2 else self.markup
-            text = bytes.fromhex(piece).decode() if index % 2 else piece
-            ids += tokenizer.encode(text, add_special_tokens=False).ids
+            typed = index % 2 == 1
+            text = bytes.fromhex(piece).decode() if typed else piece
+            ids += self._ids(text, literal=typed, continued=index > 0)
         return ids
 
     def _hide(self, match: re.Match[str]) -> str:
         return self._mark + match[0].encode().hex() + self._mark
 
-    def _render(self, messages: list[dict[str, str]]) -> str:
+    def _render(self, messages: list[dict[str, str]], cue: bool = True) -> str:
         """Apply the template. If it refuses or drops a system turn, that joins the next turn."""
         first, *rest = messages
         can_merge = first["role"] == "system" and rest
         try:
             text = str(
                 self.tokenizer.apply_chat_template(
-                    messages, tokenize=False, add_generation_prompt=True
+                    messages, tokenize=False, add_generation_prompt=cue
                 )
             )
             if not can_merge or first["content"].strip() in text:
@@ -105,26 +119,23 @@ class Encoder:
         merged = {**rest[0], "content": f"{first['content']}\n\n{rest[0]['content']}"}
         return self._render([merged, *rest[1:]])
 
-    def _frame(self) -> list[str]:
-        """What the template puts before and after a user's turn."""
-        return self._render([{"role": "user", "content": self._mark}]).split(self._mark)
+    def _frame(self, cue: bool) -> list[str]:
+        """What the template puts before and after a user's turn. `cue` adds the reply's start."""
+        return self._render([{"role": "user", "content": self._mark}], cue).split(self._mark)
 
     def _is_templated(self, text: str) -> bool:
-        before, *_, after = self._frame()
-        bos = self.tokenizer.bos_token or ""
+        before, *_, closing = self._frame(cue=False)
+        starts = (before, before.removeprefix(self.tokenizer.bos_token or ""), text)
+        *openings, opening = (self._ids(start[:200], literal=False)[:1] for start in starts)
+        mark = closing.strip() or self._frame(cue=True)[-1].strip()
+        return opening in openings and bool(mark) and mark in text
 
-        def opening(text: str) -> list[int]:
-            return self.markup.encode(text[:200], add_special_tokens=False).ids[:1]
-
-        openings = (opening(before), opening(before.removeprefix(bos)))
-        return bool(after.strip()) and after.strip() in text and opening(text) in openings
-
-    def _with_template_bos(self, ids: list[int]) -> list[int]:
-        bos = self.tokenizer.bos_token
-        lacks_bos = (
-            bos and self._frame()[0].startswith(bos) and ids[0] != self.tokenizer.bos_token_id
-        )
-        return [self.tokenizer.bos_token_id, *ids] if lacks_bos else ids
+    def _completed(self, text: str) -> str:
+        """Templated text, with the BOS token and the reply's cue if it lacks them."""
+        (before, *_, closing), bos = self._frame(cue=False), self.tokenizer.bos_token or ""
+        if closing.strip() and text.rstrip().endswith(closing.rstrip()):
+            text = text.rstrip().removesuffix(closing.rstrip()) + self._frame(cue=True)[-1]
+        return bos + text.removeprefix(bos) if before.startswith(bos) else text
 
 
 def left_pad(
@@ -137,9 +148,30 @@ def left_pad(
     return torch.tensor(ids, device=device), torch.tensor(mask, device=device)
 
 
-def _copy(tokenizer: PreTrainedTokenizerBase, literal: bool) -> Tokenizer:
-    backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+def _copy(tokenizer: PreTrainedTokenizerBase, literal: bool, continued: bool) -> Tokenizer:
+    """A private backend, because transformers changes the shared one's settings on each call.
+
+    `literal` reads special tokens as text. `continued` is for text that follows other text: it
+    neither adds nor strips the space that SentencePiece puts at the start.
+    """
+    description = tokenizer.backend_tokenizer.to_str()
+    if continued:
+        description = json.dumps(json.loads(description, object_hook=_without_leading_space))
+    backend = Tokenizer.from_str(description)
     backend.no_truncation()
     backend.no_padding()
     backend.encode_special_tokens = literal
     return backend
+
+
+def _without_leading_space(step: dict[str, Any]) -> dict[str, Any]:
+    match step:
+        case {"type": "Metaspace"}:
+            return step | {"prepend_scheme": "never"}
+        case {"type": "ByteLevel"}:
+            return step | {"add_prefix_space": False}
+        case {"type": "Prepend"}:
+            return {"type": "Sequence", "normalizers": []}
+        case {"type": "Strip", "content": " "}:
+            return step | {"start": 0}
+    return step

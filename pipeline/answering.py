@@ -25,7 +25,7 @@ def answer(llm: LLM, examples: list[Example], sample: Sample, seed: int) -> list
         output: Any = llm.model.generate(ids, attention_mask=mask, generation_config=config)
         for index, row in zip(fitting, output[:, ids.shape[1] :].tolist(), strict=True):
             end = next((i + 1 for i, token in enumerate(row) if token in config.eos_token_id), None)
-            text = llm.encoder.markup.decode(row[:end])
+            text = llm.encoder.decode(row[:end])
             texts[index] = text.partition("\n")[0] if sample.single_line else text
     return [
         Response(example.id, example.source, prompt, texts.get(index, ""))
@@ -42,13 +42,14 @@ def generation_config(llm: LLM, sample: Sample) -> GenerationConfig:
     eos = llm.model.generation_config.eos_token_id
     ends = [eos] if isinstance(eos, int) else list(eos or [0])
     if sample.single_line:
-        vocabulary = [[token] for token in range(llm.encoder.markup.get_vocab_size())]
-        ends += [
-            i for i, text in enumerate(llm.encoder.markup.decode_batch(vocabulary)) if "\n" in text
-        ]
-    sampling = {"temperature": sample.temperature, "top_k": 50} if sample.temperature else {}
+        vocabulary = range(len(llm.encoder.tokenizer))
+        ends += [token for token in vocabulary if "\n" in llm.encoder.decode([token])]
+    sampling = (
+        {"temperature": sample.temperature, "top_k": 50, "top_p": 1.0} if sample.temperature else {}
+    )
     return GenerationConfig(
         max_new_tokens=sample.max_new_tokens,
+        repetition_penalty=1.0,  # An LLM's own default would punish copying from the prompt.
         do_sample=bool(sampling),
         eos_token_id=ends,
         pad_token_id=ends[0],

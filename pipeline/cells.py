@@ -11,6 +11,9 @@ from pipeline.bootstrap import resampled_auroc, source_weights
 from pipeline.corpus import UNCHECKED
 from pipeline.means import CELL_SCHEMA
 
+MIN_SOURCES = 3
+"""Of each class. With fewer, resamples hardly differ, and an interval would look tight."""
+
 
 def holdout_cells(
     holdout: str,
@@ -41,6 +44,8 @@ def holdout_cells(
             continue
         sources, source = np.unique(checked["source"].to_numpy(), return_inverse=True)
         weights = source_weights(sources.tolist(), resamples, seed)
+        if min(len(set(source[labels == label])) for label in (0, 1)) < MIN_SOURCES:
+            weights[:], common["note"] = 0, "too few test sources for an interval"
         for method, threshold in thresholds.items():
             values = checked[method].to_numpy()
             cell = {

@@ -62,6 +62,11 @@ class Corpus:
         ]
 
 
+def teachers(pool: Sequence[str], holdout: str) -> list[str]:
+    """The LLMs whose labels train the monitor for `holdout`."""
+    return sorted(llm for llm in pool if llm != holdout)
+
+
 def read_split(dataset: str, llms: Sequence[str], split: str) -> list[Item]:
     """Several LLMs' responses to learn from. Both classes must be among them."""
     items = [item for llm in llms for item in Corpus(dataset, llm).split(split)]

@@ -36,6 +36,7 @@ stages:
         - ${item.path}
         - ${code}/pipeline/stages/prepare.py
         - ${code}/pipeline/datasets
+        - ${code}/pipeline/digests.py
         - ${code}/pipeline/examples.py
         - ${code}/lemon/files
         - ${code}/lemon/prompt.py

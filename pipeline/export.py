@@ -36,7 +36,12 @@ def export(
         for response in read_responses(layout.responses(dataset, name)):
             example = examples[response.id]
             row = {"prompt": response.prompt, "response": response.text, "quotes": None}
-            row |= {"only_llm": name, "source": example.source, "split": example.split}
+            # One LLM's responses are for the whole pool to replay, or no other LLM would train.
+            row |= {
+                "only_llm": name if len(llms) > 1 else None,
+                "source": example.source,
+                "split": example.split,
+            }
             lines.append(json.dumps(row | {"task": example.task}, ensure_ascii=False) + "\n")
     write_atomically(file, "".join(lines).encode())
     print(f"Wrote {len(lines)} responses to {file}. Fill in `quotes`: [] where nothing is wrong.")

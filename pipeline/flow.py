@@ -46,7 +46,7 @@ def leave_one_out(
     """
     settings = _choose(holdout=holdout, pool=pool, datasets=datasets)
     machine, futures = Machine.here(settings.compute.device), dict[str, Any]()
-    with _ending_stages():
+    with _ending_stages(machine):
         for step in plan():
             upstream = [futures[name] for name in step.after]
             named = run_stage.with_options(name=step.name)
@@ -87,11 +87,12 @@ def run_stage(step: Step, settings: Settings, machine: Machine) -> Any:
         return Completed(name="Skipped", message="Nothing has changed.")
     command = [sys.executable, "-m", "dvc", "--wait-for-lock", "repro", "-s", step.address]
     logger, last = get_run_logger(), deque[str](maxlen=20)
-    with machine.reserve(need_of(settings, *step.arguments)) as gpus:
+    need = need_of(settings, *step.arguments)
+    with machine.reserve(need) as gpus:
         environment = os.environ | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "CUDA_VISIBLE_DEVICES": ",".join(gpus),
-            "OMP_NUM_THREADS": str(machine.threads),
+            "OMP_NUM_THREADS": str(machine.threads(need)),
             "PYTHONUNBUFFERED": "1",
         }
         with subprocess.Popen(
@@ -107,11 +108,12 @@ def run_stage(step: Step, settings: Settings, machine: Machine) -> Any:
 
 
 @contextmanager
-def _ending_stages() -> Iterator[None]:
+def _ending_stages(machine: Machine) -> Iterator[None]:
     """A cancelled run takes its stages with it. They resume in the next."""
     try:
         yield
     finally:
+        machine.close()
         for child in psutil.Process().children():
             with suppress(psutil.NoSuchProcess):
                 if "--wait-for-lock" in child.cmdline():

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import psutil
 
+from lemon.errors import LemonError
 from pipeline.settings import Settings
 
 MAX_CPU_STAGES = 4
@@ -37,7 +38,8 @@ class Machine:
     def __init__(self, memory_gb: float, gpus: list[str], cores: int) -> None:
         self.total = Need(memory_gb, len(gpus))
         self.slots = max(len(gpus), min(cores, MAX_CPU_STAGES))
-        self.threads = max(1, cores // self.slots)
+        self.cores = cores
+        self._closed = False
         self._free_gpus = list(gpus)
         self._running: list[Need] = []
         self._changed = threading.Condition()
@@ -55,6 +57,20 @@ class Machine:
             torch.get_num_threads(),
         )
 
+    def threads(self, need: Need) -> int:
+        """A stage that takes all the memory runs alone, so it gets all the cores."""
+        return (
+            self.cores
+            if need.memory_gb >= self.total.memory_gb
+            else max(1, self.cores // self.slots)
+        )
+
+    def close(self) -> None:
+        """Turn away every stage that is waiting, or comes later."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
     @contextmanager
     def reserve(self, need: Need) -> Iterator[list[str]]:
         """Wait until `need` is free, and yield its GPUs. More than there is means all there is."""
@@ -66,7 +82,9 @@ class Machine:
             return has_slot and memory <= self.total.memory_gb and need.gpus <= len(self._free_gpus)
 
         with self._changed:
-            self._changed.wait_for(fits)
+            self._changed.wait_for(lambda: self._closed or fits())
+            if self._closed:
+                raise LemonError("The run was cancelled.")
             self._running.append(need)
             gpus = [self._free_gpus.pop(0) for _ in range(need.gpus)]
         try:

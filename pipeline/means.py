@@ -3,8 +3,6 @@
 import numpy as np
 import polars as pl
 
-from lemon.errors import LemonError
-
 MEAN = "mean"
 CONTROL = "text-only"
 
@@ -24,10 +22,6 @@ CELL_SCHEMA = pl.Schema(
 
 def with_means(cells: pl.DataFrame, headline: list[str]) -> pl.DataFrame:
     """The rows of cells.csv. Every (holdout, task) cell weighs the same in a mean."""
-    if cells.is_empty():
-        raise LemonError(
-            "The holdout has no test responses: check the dataset's splits and sample."
-        )
     tasks, holdouts = (
         cells[key].unique(maintain_order=True).to_list() for key in ("task", "holdout")
     )
@@ -62,6 +56,7 @@ def _mean(cells: pl.DataFrame, control: pl.DataFrame) -> dict:
     }
     if filled.is_empty():
         return row | {"note": cells["note"][0]}
+    row["note"] = cells["note"].drop_nulls().first()
     if empty := len(cells) - len(filled):
         row["note"] = f"without {empty} of {len(cells)} cells, which are empty"
     point, draws = _estimates(filled)

@@ -48,5 +48,5 @@ def choose(examples: list[Example], sample: Sample, llm: str, seed: int) -> list
         count = None if sample.sources is None else sample.sources.get(split, {}).get(task, 0)
         chosen += [example for source in order[:count] for example in members[source]]
     if not chosen:
-        raise LemonError(f"The sample leaves no examples for {llm}.")
+        raise LemonError(f"No example is left for {llm} by the sample and any `only_llm` column.")
     return chosen

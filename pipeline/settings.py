@@ -38,7 +38,7 @@ class Compute(BaseModel):
     ray_address: str | None = None
     ray_cpus_per_llm: PositiveInt = 1
     training_devices: PositiveInt = 1
-    training_strategy: str = "auto"
+    training_strategy: Literal["auto", "ddp"] = "auto"
     training_cache_gb: float = Field(2, ge=0)
     """Graphs that were read once stay in memory up to this size."""
 
@@ -79,7 +79,7 @@ class Settings(BaseModel):
         check_known("pool", self.pool, self.llms, "llms")
         check_known("datasets", self.datasets, list(self.data), "data")
         check_known("release", self.release, self.datasets, "datasets")
-        if not all(map(self.teachers, self.holdouts())):
+        if self.pool == self.holdouts() and len(self.pool) == 1:
             raise ValueError("The pool needs an LLM to train on besides the holdout.")
         if self.release and "lemon" not in self.monitors:
             raise ValueError("`release` needs `lemon` among the `monitors`.")
@@ -89,10 +89,6 @@ class Settings(BaseModel):
 
     def holdouts(self) -> list[str]:
         return self.pool if self.holdout == "all" else [self.holdout]
-
-    def teachers(self, holdout: str) -> list[str]:
-        """The LLMs whose labels train the monitor for `holdout`."""
-        return sorted(llm for llm in self.pool if llm != holdout)
 
     def llm_file(self, name: str) -> Path:
         return self.catalog / f"{name}.yaml"

@@ -85,6 +85,13 @@ def test_every_token_of_any_response_is_scored(response, tokenizer):
     assert all(response[t.start : t.end] == t.text and 0 < t.score < 1 for t in report.tokens)
 
 
+def test_a_long_response_scores_the_same_in_windows_and_under_autocast():
+    monitor, graph = tiny.monitor(), random_graph(tokens=600, layers=2, heads=2)
+    expected = monitor.network(graph).detach()
+    with torch.autocast("cpu", torch.bfloat16):
+        torch.testing.assert_close(monitor.logits(graph), expected, atol=1e-4, rtol=1e-4)
+
+
 def test_a_fine_tuned_model_with_its_parents_name_gets_its_own_scores(tokenizer):
     monitor, parent, child = tiny.monitor(), tiny.llm(seed=0), tiny.llm(seed=1)
     parent.config.name_or_path = child.config.name_or_path = "team/llm"

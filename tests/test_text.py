@@ -42,6 +42,9 @@ def test_turns_are_tokenized_as_transformers_does():
 def test_a_prompt_that_has_its_template_gets_no_second_one():
     text = CHAT.tokenizer.apply_chat_template(TURNS, add_generation_prompt=True, tokenize=False)
     assert CHAT.prompt(text) == CHAT.prompt(text.removeprefix(tiny.BOS)) == CHAT.prompt(TURNS)
+    assert CHAT.prompt(CHAT.tokenizer.apply_chat_template(TURNS, tokenize=False)) == CHAT.prompt(
+        TURNS
+    )
     assert PLAIN.prompt(tiny.BOS + "Hello") == PLAIN.prompt("Hello")
 
 
@@ -65,6 +68,18 @@ def test_typed_special_tokens_stay_text(typed):
 def test_a_template_without_a_system_role_still_shows_the_system_turn(guard):
     merged = [{"role": "user", "content": "Be brief.\n\nHello."}, *TURNS[2:]]
     assert Encoder(tiny.tokenizer(guard + tiny.CHATML)).prompt(TURNS) == CHAT.prompt(merged)
+
+
+@pytest.mark.parametrize("legacy", [False, True])
+def test_sentencepiece_adds_no_space_inside_a_prompt_or_before_a_response(legacy):
+    template = "{{ bos_token }}[INST] {{ messages[0].content }} [/INST]"
+    encoder = Encoder(tiny.sentencepiece(template, legacy))
+    ids = encoder.prompt("a<s>old</s>b")
+    assert specials(ids) == [1]
+    assert "[INST] a<s>old</s>b [/INST]" in encoder.tokenizer.decode(ids)
+    assert encoder.prompt("<s>[INST] a [/INST]") == encoder.prompt("a")
+    for text, pieces in (("Os", ["O", "s"]), (" Os", ["▁O", "s"])):
+        assert encoder.tokenizer.convert_ids_to_tokens(encoder.response(text).ids) == pieces
 
 
 def test_turns_without_any_template():

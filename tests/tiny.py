@@ -10,7 +10,7 @@ from tokenizers import (
     processors,
     trainers,
 )
-from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
+from transformers import AutoConfig, AutoModelForCausalLM, LlamaTokenizer, PreTrainedTokenizerFast
 
 from lemon import Monitor
 from lemon.nn.config import NetworkConfig
@@ -75,6 +75,24 @@ def tokenizer(template=None):
     backend.post_processor = processors.TemplateProcessing(f"{BOS} $A", special_tokens=[(BOS, 0)])
     return PreTrainedTokenizerFast(
         tokenizer_object=backend, bos_token=BOS, eos_token=EOS, chat_template=template
+    )
+
+
+def sentencepiece(template=None, legacy=False):
+    """Llama-2's kind: it adds a space at the start, and spells unknown characters in bytes."""
+    pieces = [
+        "<unk>",
+        "<s>",
+        "</s>",
+        *(f"<0x{byte:02X}>" for byte in range(256)),
+        *"▁aOslo",
+        "▁a",
+        "▁O",
+    ]
+    vocabulary = {piece: index for index, piece in enumerate(pieces)}
+    merges = [("▁", "a"), ("▁", "O")]
+    return LlamaTokenizer(
+        vocab=vocabulary, merges=merges, legacy=legacy, add_bos_token=True, chat_template=template
     )
 
 

@@ -49,7 +49,10 @@ def replay(model: PreTrainedModel, exchanges: Sequence[Exchange]) -> Iterator[Gr
 def _shared_prefix(exchanges: Sequence[Exchange]) -> list[int]:
     # A prompt's last position predicts the first response token, so it is never shared.
     columns = zip(*(prompt[:-1] for prompt, _ in exchanges), strict=False)
-    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+    prefix = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+    # After a cache, transformers builds a mask with a row for each remaining token.
+    remaining = max(len(prompt) for prompt, _ in exchanges) - len(prefix)
+    return prefix if remaining <= 4 * BLOCK else []
 
 
 def _block(
@@ -59,9 +62,9 @@ def _block(
     layers: list[RowSummary] = []
 
     def observe(call: AttentionCall) -> None:
-        layers.append(
-            builder.summarise(attention_rows([call.last(count)], ids.shape[1], ids.device))
-        )
+        with torch.autocast(ids.device.type, enabled=False):
+            rows = attention_rows([call.last(count)], ids.shape[1], ids.device)
+            layers.append(builder.summarise(rows))
 
     with tap(model, observe):
         logits = forward(model, ids[:, done:], cache, keep=count)

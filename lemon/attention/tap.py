@@ -26,6 +26,7 @@ Observer = Callable[[AttentionCall], None]
 _observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
 _lock = threading.Lock()
 _open_taps: Counter[str] = Counter()
+_kernels: dict[str, Callable] = {}
 
 
 @contextmanager
@@ -39,7 +40,7 @@ def tap(model: PreTrainedModel, observer: Observer) -> Iterator[None]:
         )
     with _lock:
         if not _open_taps[name]:
-            kernel = ALL_ATTENTION_FUNCTIONS.get(name, _eager)
+            kernel = _kernels[name] = ALL_ATTENTION_FUNCTIONS.get(name, _eager)
             ALL_ATTENTION_FUNCTIONS[name] = partial(_observed, kernel)
         _open_taps[name] += 1
     previous = _observer.set(observer)
@@ -51,6 +52,8 @@ def tap(model: PreTrainedModel, observer: Observer) -> Iterator[None]:
             _open_taps[name] -= 1
             if not _open_taps[name]:
                 del ALL_ATTENTION_FUNCTIONS[name]
+                if ALL_ATTENTION_FUNCTIONS.get(name, _eager) is not _kernels[name]:
+                    ALL_ATTENTION_FUNCTIONS[name] = _kernels[name]  # The user's own override.
 
 
 def check_seen(model: PreTrainedModel, layers: list[Any]) -> None:

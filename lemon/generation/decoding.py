@@ -13,6 +13,7 @@ from lemon.generation.options import Options
 from lemon.generation.transcript import Transcript
 from lemon.monitor import Monitor
 from lemon.nn.cache import Cache
+from lemon.report import finite
 from lemon.text import left_pad
 
 
@@ -29,7 +30,7 @@ class Decoding:
         self.monitor, self.model, self.options = monitor, model, options
         self.ids, self.mask = left_pad(prompts, options.pad, model.device)
         self.prompt_length = self.ids.shape[1]
-        check_fits(model, self.prompt_length, options["max_new_tokens"] or 1)
+        check_fits(model, self.prompt_length, options.given.get("max_new_tokens") or 1)
         self.graph = LiveGraph(model, (1 - self.mask).sum(1), self.prompt_length)
         self.cache = Cache()
 
@@ -38,9 +39,9 @@ class Decoding:
 
         def step(ids: Tensor, llm_scores: Any, **_: Any) -> Tensor:
             check_fits(self.model, self.prompt_length, ids.shape[1] - self.prompt_length)
-            with torch.inference_mode():
+            with torch.inference_mode(), torch.autocast(ids.device.type, enabled=False):
                 node = self.graph.node(ids, self.monitor.layers)
-                scores = self.monitor.scores(node, self.cache)[:, 0].tolist()
+                scores = finite(self.monitor.scores(node, self.cache)[:, 0].tolist())
             halted = self.options.criteria(ids, llm_scores).tolist()
             rows = zip(transcripts, ids[:, -1].tolist(), scores, halted, strict=True)
             for transcript, token_id, score, halt in rows:

@@ -15,20 +15,24 @@ def guide(decoding: Decoding, transcript: Transcript, lookahead: int) -> None:
         raise LemonError("Guided generation needs `max_new_tokens`.")
     if options.given.get("do_sample") is False:
         raise UnsupportedError("Guided generation samples, so it cannot take `do_sample=False`.")
-    for name in ("streamer", "cache_implementation", "max_time", "forced_eos_token_id"):
-        if options[name] is not None:
+    for name in ("streamer", "cache_implementation", "forced_eos_token_id"):
+        if options[name] not in (None, "hybrid", "dynamic"):
             raise UnsupportedError(f"Guided generation cannot take `{name}`.")
 
     llm_cache, rows = DynamicCache(config=model.config), decoding.ids.new_zeros(candidates)
     if decoding.prompt_length > 1:
         forward(model, decoding.ids[:1, :-1], llm_cache, keep=1)
         llm_cache.reorder_cache(rows)
-    overrides = cache_argument(model, llm_cache) | {"do_sample": True, "use_cache": True}
+    overrides = cache_argument(model, llm_cache) | {
+        "do_sample": True,
+        "use_cache": True,
+        "cache_implementation": None,
+    }
     if minimum := options["min_new_tokens"]:
         overrides |= {"min_new_tokens": None, "min_length": decoding.prompt_length + minimum}
 
     while not transcript.stop_reason and (left := budget - len(transcript.ids)):
-        drafts = [Transcript(transcript.tokenizer) for _ in range(candidates)]
+        drafts = [Transcript(transcript.decode) for _ in range(candidates)]
         decoding.run(drafts, max_new_tokens=min(lookahead, left), **overrides)
         best = _best(drafts)
         for token_id, token in zip(drafts[best].ids, drafts[best].tokens, strict=True):

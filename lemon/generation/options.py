@@ -3,6 +3,7 @@
 from typing import Any
 
 from transformers import (
+    MaxTimeCriteria,
     PreTrainedModel,
     PreTrainedTokenizerBase,
     StoppingCriteriaList,
@@ -32,33 +33,38 @@ class Options:
     def __init__(
         self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, given: dict[str, Any]
     ) -> None:
-        self.given = given
-        self.configs = (given.get("generation_config"), model.generation_config)
+        self.given, self.defaults = dict(given), model.generation_config
+        if config := self.given.pop("generation_config", None):
+            # transformers is ending support for a config with other options beside it.
+            fields = {k: v for k, v in vars(config).items() if v is not None and k[0] != "_"}
+            fields.pop("transformers_version", None)
+            self.given = fields | self.given
         for name, reason in _UNSUPPORTED.items():
             value = self[name]
-            if (
-                value is not None
-                and value is not False
-                and not (name in _OFF_AT_ONE and value == 1)
-            ):
+            is_off = value is None or value is False or (name in _OFF_AT_ONE and value == 1)
+            if not is_off:
                 raise UnsupportedError(f"Cannot monitor generation with `{name}`: {reason}.")
 
         eos = self["eos_token_id"]
         self.eos = {eos} if isinstance(eos, int) else set(map(int, [] if eos is None else eos))
         pads = (self["pad_token_id"], min(self.eos, default=0))
-        self.pad: int = next(pad for pad in pads if pad is not None)
+        self.pad: int = next(pad for pad in pads if pad is not None and pad >= 0)
         # Run by the monitor, which could not otherwise tell an ended row's padding from text.
         self.criteria = StoppingCriteriaList(given.get("stopping_criteria") or [])
+        if self["max_time"]:
+            self.criteria.append(MaxTimeCriteria(self["max_time"]))
         if self["stop_strings"]:
             self.criteria.append(StopStringCriteria(tokenizer, self["stop_strings"]))
 
     def __getitem__(self, name: str) -> Any:
-        if name in self.given:
-            return self.given[name]
-        values = (getattr(config, name, None) for config in self.configs)
-        return next((value for value in values if value is not None), None)
+        return self.given.get(name, getattr(self.defaults, name, None))
 
     def arguments(self) -> dict[str, Any]:
         # A compiled forward pass would skip the tap.
-        fixed = {"pad_token_id": self.pad, "stop_strings": None, "disable_compile": True}
+        fixed = {
+            "pad_token_id": self.pad,
+            "stop_strings": None,
+            "max_time": None,
+            "disable_compile": True,
+        }
         return self.given | fixed

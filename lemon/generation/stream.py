@@ -1,8 +1,8 @@
 """Turn a call that reports tokens into an iterator of them."""
 
+import sys
 import threading
 from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 
 from lemon.report import Span
@@ -13,20 +13,31 @@ class _AbandonedError(Exception):
 
 
 def iterate(generate: Callable[[Callable[[Span], None]], object]) -> Generator[Span, None, None]:
-    """Run `generate(on_token)` in a thread. Closing the iterator ends it at the next token."""
-    queue: SimpleQueue[Span | None] = SimpleQueue()
-    abandoned = threading.Event()
+    """Run `generate(on_token)` in a thread, which works only while a token is being waited for."""
+    results: SimpleQueue[Span | BaseException | None] = SimpleQueue()
+    wanted: SimpleQueue[bool] = SimpleQueue()
 
     def on_token(token: Span) -> None:
-        if abandoned.is_set():
+        results.put(token)
+        if not wanted.get():
             raise _AbandonedError
-        queue.put(token)
 
-    with ThreadPoolExecutor(max_workers=1) as pool:
-        future = pool.submit(generate, on_token)
-        future.add_done_callback(lambda _: queue.put(None))
+    def work() -> None:
         try:
-            yield from iter(queue.get, None)
-            future.result()
-        finally:
-            abandoned.set()
+            generate(on_token)
+            results.put(None)
+        except BaseException as error:
+            results.put(error)
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    try:
+        while (result := results.get()) is not None:
+            if isinstance(result, BaseException):
+                raise result
+            yield result
+            wanted.put(True)
+    finally:
+        wanted.put(False)
+        if not sys.is_finalizing():  # By then, daemon threads no longer run.
+            thread.join()

@@ -2,9 +2,6 @@
 
 from collections.abc import Callable
 
-from tokenizers import Tokenizer
-from tokenizers.decoders import DecodeStream
-
 from lemon.report import Span, StopReason
 
 
@@ -13,14 +10,16 @@ class Transcript:
 
     def __init__(
         self,
-        tokenizer: Tokenizer,
+        decode: Callable[[list[int]], str],
         stop_at: float | None = None,
         on_token: Callable[[Span], None] | None = None,
     ) -> None:
-        self.tokenizer = tokenizer
+        self.decode = decode
         self.stop_at = stop_at
         self.on_token = on_token
-        self.decoder = DecodeStream(skip_special_tokens=True)
+        self.shown: list[int] = []
+        """The tokens of the last piece of text."""
+        self.held: list[int] = []
         self.ids: list[int] = []
         self.tokens: list[Span] = []
         self.stop_reason: StopReason | None = None
@@ -28,7 +27,7 @@ class Transcript:
     def add(self, token_id: int, score: float) -> None:
         if self.stop_reason:
             return
-        text = self.decoder.step(self.tokenizer, token_id) or ""
+        text = self._text(token_id)
         start = self.tokens[-1].end if self.tokens else 0
         self.ids.append(token_id)
         self.tokens.append(Span(start, start + len(text), text, score))
@@ -36,6 +35,16 @@ class Transcript:
             self.on_token(self.tokens[-1])
         if self.stop_at is not None and score > self.stop_at:
             self.stop("stop_at")
+
+    def _text(self, token_id: int) -> str:
+        # tokenizers' DecodeStream does this, but raises on bytes that make no character.
+        self.held.append(token_id)
+        before, text = self.decode(self.shown), self.decode(self.shown + self.held)
+        if text.endswith("\ufffd") and self.decode(self.held).endswith("\ufffd"):
+            return ""
+        text = text[len(before) :] if text.startswith(before) else self.decode(self.held)
+        self.shown, self.held = self.held, []
+        return text
 
     def stop(self, reason: StopReason | None) -> None:
         """The first reason stands."""

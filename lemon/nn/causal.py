@@ -47,5 +47,5 @@ class CausalTransformer(nn.Module):
     def _bias(self, query: Tensor, key: Tensor) -> Float[Tensor, "1 mixer token seen"]:
         position = torch.arange(key.shape[2], device=key.device)
         distance = position[-query.shape[2] :, None] - position
-        slopes = 0.25 ** torch.arange(1, self.heads + 1, device=key.device).view(1, -1, 1, 1)
-        return (-slopes * distance).masked_fill_(distance < 0, -torch.inf)
+        slopes = 0.25 ** torch.arange(1, self.heads + 1, dtype=key.dtype, device=key.device)
+        return (-slopes.view(1, -1, 1, 1) * distance).masked_fill_(distance < 0, -torch.inf)

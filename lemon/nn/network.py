@@ -64,5 +64,5 @@ class Network(nn.Module):
     def _token_inputs(self, graph: Graph, cache: Cache) -> Tensor:
         level = graph.tokens.abs().log1p()
         index = torch.arange(cache.length, cache.length + len(graph), device=level.device)
-        position = (index.log1p() / 2 - 2).expand(len(level), -1)[..., None]
+        position = (index.float().log1p() / 2 - 2).expand(len(level), -1)[..., None]
         return torch.cat([level, self.token_mean(level, cache), position], dim=-1)

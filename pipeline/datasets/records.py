@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from pipeline.digests import digest
 from pipeline.examples import Example, carved_split
 from pipeline.validation import read_yaml, validated
 
@@ -43,7 +44,10 @@ def read_domains(path: Path) -> dict[str, Domain]:
 
 def load(path: Path, seed: int) -> list[Example]:
     recipe = validated(Recipe, read_yaml(path), path)
-    return [e for i in range(recipe.sources) for e in _source(f"{seed}-{i}", recipe.domains)]
+    examples = [e for i in range(recipe.sources) for e in _source(f"{seed}-{i}", recipe.domains)]
+    # The rule reads the recipe too, and DVC only labels again if the examples change.
+    version = {"recipe": digest(path)}
+    return [example._replace(truth=example.truth | version) for example in examples]
 
 
 def _source(source: str, domains: dict[str, Domain]) -> list[Example]:

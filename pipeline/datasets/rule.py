@@ -1,7 +1,7 @@
 """The rule that labels `records`: check each stated value against the passage.
 
-A value belongs to the last name before it, or else to the record that was asked for. A sentence
-that denies something or names two records at once cannot be read that way, and is not checked.
+A value belongs to the record that its sentence names, or else to the last one named or asked for.
+A sentence that denies something or names two records cannot be read that way, and is not checked.
 Only values are labelled, so finding a value earns a method nothing.
 """
 
@@ -13,7 +13,9 @@ from pipeline.examples import Example, Span, Verdict
 
 _SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=\d)\.(?=\d))+[.!?]?")
 _DENIAL = re.compile(r"\b(?:not|no|never|neither|nor|than)\b|n['’]t\b", re.IGNORECASE)
-_NUMBER = r"\b\d+(?:[.,]\d+)*"
+# Not a list's "1.", and not a conversion to another unit.
+_NUMBER = r"(?!^\d[.)])\b(?<!\d[.,])\d++(?:[.,]\d+)*+(?! ?(?:kg|kilo|gram|oz|ounce|month))"
+_GENERIC = {"food", "foods", "product", "products", "goods", "item", "items", "things", "job"}
 
 
 class Rule:
@@ -22,30 +24,28 @@ class Rule:
 
     def label(self, example: Example, response: str) -> Verdict:
         domain, facts = self.domains[example.truth["domain"]], example.truth["facts"]
-        name = _any_of(domain.names)
-        mentions = list(re.finditer(name, response))
-        wrong, checked = [], []
+        subject, wrong, checked = example.truth["subject"], [], []
         for sentence in _SENTENCE.finditer(response):
-            if _DENIAL.search(sentence[0]) or re.search(
-                rf"{name}(?:,| and| or) {name}", sentence[0]
-            ):
+            names = re.findall(_any_of(domain.names), sentence[0])
+            subject = names[-1] if names else subject
+            if _DENIAL.search(sentence[0]) or len(set(names)) > 1:
                 continue
-            here = [m for m in mentions if sentence.start() <= m.start() < sentence.end()]
             for key, (start, end) in _values(domain, response, sentence.span()):
-                # "The 40-year-old Anna": a name later in the sentence beats one in an earlier one.
-                before = [m for m in here if m.start() < start] or here[:1]
-                before = before or [m for m in mentions if m.start() < start]
-                subject = before[-1][0] if before else example.truth["subject"]
                 stated, true = (
-                    response[start:end].casefold(),
-                    facts.get(subject, {}).get(key, "").casefold(),
+                    _plain(response[start:end]),
+                    _plain(facts.get(subject, {}).get(key, "")),
                 )
-                if stated != true and end == len(response) and true.startswith(stated):
-                    continue  # Cut off by the token limit.
-                checked.append((start, end))
-                if stated != true:
-                    wrong.append((start, end))
+                cut_off = end == len(response) and stated != true and true.startswith(stated)
+                if not cut_off and response[start:end] not in _GENERIC:
+                    checked.append((start, end))
+                    if stated != true:
+                        wrong.append((start, end))
         return Verdict(sorted(wrong), sorted(checked))
+
+
+def _plain(value: str) -> str:
+    """Without letter case, a plural ending or a zero fraction."""
+    return re.sub(r"e?s?$|\.0+$", "", value.casefold())
 
 
 def _values(domain: Domain, text: str, sentence: Span) -> Iterator[tuple[str, Span]]:
@@ -62,7 +62,7 @@ def _values(domain: Domain, text: str, sentence: Span) -> Iterator[tuple[str, Sp
 
 
 def _listed(attribute: Attribute) -> str:
-    return f"({_NUMBER})" if attribute.range else f"(?i)({_any_of(attribute.values)})"
+    return f"(?m)({_NUMBER})" if attribute.range else f"(?i)({_any_of(attribute.values)})"
 
 
 def _any_of(words: list[str]) -> str:

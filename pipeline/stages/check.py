@@ -1,6 +1,8 @@
 """Refuse bad parameters before any work starts."""
 
+import os
 from importlib.util import find_spec
+from pathlib import Path
 
 from lemon.errors import LemonError
 from pipeline import layout
@@ -17,6 +19,11 @@ def run(settings: Settings) -> None:
     layout.WEIGHTS.mkdir(parents=True, exist_ok=True)
     for name in dict.fromkeys([*settings.pool, *settings.holdouts()]):
         _link_weights(settings, name)
+    for dataset in settings.datasets:
+        # The digests of LLMs that have left the pool would count as a dependency.
+        for folder in (layout.enrolment(dataset, ""), layout.evaluation(dataset, "all")):
+            for file in set(folder.glob("*")) - {folder / llm for llm in settings.pool}:
+                file.unlink()
     layout.CHECKED.write_text("params.yaml is valid\n")
 
 
@@ -28,6 +35,8 @@ def _link_weights(settings: Settings, name: str) -> None:
     file, folder = settings.llm_file(name), settings.llm(name).folder
     if folder and not folder.is_dir():
         raise LemonError(f"{file}: there is no folder {folder}.")
-    link = layout.WEIGHTS / name
+    link, target = layout.WEIGHTS / name, folder or file.resolve()
+    if target.is_relative_to(Path.cwd()):  # The project can then be moved or copied.
+        target = Path(os.path.relpath(target, link.parent.resolve()))
     link.unlink(missing_ok=True)
-    link.symlink_to(folder or file.resolve())
+    link.symlink_to(target)

@@ -16,5 +16,5 @@ def run(settings: Settings) -> None:
         except OSError as error:
             raise LemonError(
                 f"Could not download {url}: {error}\n"
-                "If you have the files, name their folder as data.ragtruth.path in params.yaml."
+                "If you have the files, set data.ragtruth.path to their folder, outside data/."
             ) from error

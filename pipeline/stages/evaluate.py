@@ -5,6 +5,7 @@ import json
 import numpy as np
 import polars as pl
 
+from lemon.errors import LemonError
 from lemon.monitor import Monitor
 from pipeline import layout
 from pipeline.baselines import BASELINES
@@ -21,6 +22,8 @@ TOKEN_SCHEMA = pl.Schema(
 
 def run(settings: Settings, dataset: str, holdout: str) -> None:
     corpus = Corpus(dataset, holdout)
+    if (statuses := corpus.labels.filter(split="test")).is_empty():
+        raise LemonError(f"{holdout} has no test responses in {dataset}: check splits and sample.")
     baselines = json.loads(layout.baselines(dataset, holdout).read_bytes())
     monitors: dict[str, Monitor] = {
         name: Monitor.load(layout.monitor(dataset, holdout, name)) for name in settings.monitors
@@ -31,8 +34,10 @@ def run(settings: Settings, dataset: str, holdout: str) -> None:
         )
     scores = _token_scores(corpus.split("test"), baselines, monitors)
 
-    thresholds = dict.fromkeys(baselines) | {name: m.threshold for name, m in monitors.items()}
-    statuses = corpus.labels.filter(split="test")
+    thresholds = dict.fromkeys(baselines) | {
+        name: m.threshold if m.calibration.false_alarm_rate else None
+        for name, m in monitors.items()
+    }
     cells = holdout_cells(holdout, scores, statuses, thresholds, settings.resamples, settings.seed)
     output = layout.evaluation(dataset, holdout)
     scores.write_parquet(output / "scores.parquet", mkdir=True)

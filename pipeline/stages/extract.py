@@ -20,7 +20,7 @@ def run(settings: Settings, dataset: str, llm: str) -> None:
     source, output = layout.responses(dataset, llm), layout.graphs(dataset, llm)
     responses, spec = read_responses(source), settings.llm(llm)
     origin = store.Origin(llm, digest(source))
-    work = work_folder(output, origin, spec.stamp())
+    work = work_folder(output, origin, spec.stamp(), settings.compute.device)
     path, workers = work / "store.zarr", Workers(spec, settings.compute)
 
     parts, entries = workers.call(extraction.plan, responses)

@@ -16,7 +16,7 @@ def run(settings: Settings, dataset: str, llm: str) -> None:
     sample, spec, seed = settings.data[dataset].sample, settings.llm(llm), settings.seed
     source, output = layout.examples(dataset), layout.responses(dataset, llm)
     examples = choose(read_examples(source), sample, llm, seed)
-    work = work_folder(output, digest(source), spec.stamp(), sample, seed)
+    work = work_folder(output, digest(source), spec.stamp(), settings.compute.device, sample, seed)
 
     responses = {e.id: Response(e.id, e.source, e.prompt, e.response or "") for e in examples}
     if unanswered := [example for example in examples if example.response is None]:

@@ -12,7 +12,7 @@ import torch
 from lemon.monitor import Monitor
 from lemon.nn.network import Network
 from pipeline import layout
-from pipeline.corpus import read_split
+from pipeline.corpus import read_split, teachers
 from pipeline.digests import digest
 from pipeline.reader import GraphReader
 from pipeline.resume import publish, work_folder
@@ -23,7 +23,7 @@ from pipeline.training.module import MonitorModule
 
 
 def run(settings: Settings, dataset: str, holdout: str, method: str) -> None:
-    llms, config, compute = settings.teachers(holdout), settings.training, settings.compute
+    llms, config, compute = teachers(settings.pool, holdout), settings.training, settings.compute
     train, validation = (read_split(dataset, llms, split) for split in ("train", "validation"))
     shape = settings.network.model_copy(update={"per_cell": method == "lemon-per-cell"})
     output = layout.monitor(dataset, holdout, method)

@@ -60,7 +60,7 @@ def test_live_equals_replay_and_the_tokens_are_unchanged(architecture, options, 
     ids = plain_ids(monitored, prompt, **LONG, **options)
     torch.manual_seed(1)
     report = monitored.generate(prompt, **LONG, **options)
-    assert report.text.rstrip("�") == monitored.encoder.markup.decode(ids).rstrip("�")
+    assert report.text.rstrip("�") == monitored.encoder.decode(ids).rstrip("�")
     expected = monitored.monitor.scores(replayed(monitored, prompt, ids))[0]
     assert scores(report) == pytest.approx(expected.tolist(), abs=1e-4)
     assert expected.std() > 0.01
@@ -101,7 +101,7 @@ def test_half_precision(dtype):
     monitored = attach(template=tiny.CHATML)
     monitored.model.to(dtype)
     report = monitored.generate(tiny.TEXT, **LONG)
-    expected = monitored.encoder.markup.decode(plain_ids(monitored, tiny.TEXT, **LONG))
+    expected = monitored.encoder.decode(plain_ids(monitored, tiny.TEXT, **LONG))
     assert report.text.rstrip("�") == expected.rstrip("�")
     assert all(0 < score < 1 for score in scores(report) + scores(monitored.score("a", tiny.TEXT)))
 
@@ -146,17 +146,47 @@ def test_stop_at_ends_at_the_first_token_past_it():
     assert report.stop_reason == "stop_at"
 
 
-def test_streamed_text_has_whole_characters():
-    monitored, text = attach(), "Dvořák 東京 👩\r\n"
-    prompt, ids = monitored.encoder.prompt("a"), monitored.encoder.response(text).ids
+def dictate(monitored, ids):
+    """The tokens streamed when the LLM is made to write `ids`."""
+    start = len(monitored.encoder.prompt("a"))
+    options = {"prefix_allowed_tokens_fn": lambda _, so_far: [ids[len(so_far) - start]]}
+    return list(monitored.stream("a", max_new_tokens=len(ids), **options))
 
-    def dictate(row, so_far):
-        return [[*ids, 1][len(so_far) - len(prompt)]]
 
-    tokens = list(monitored.stream("a", prefix_allowed_tokens_fn=dictate, max_new_tokens=50))
+@pytest.mark.parametrize("kind", [tiny.tokenizer, tiny.sentencepiece])
+@pytest.mark.parametrize("text", ["Dvořák 東京 👩\r\n", " Oslo a", "\n a"])
+def test_streamed_text_has_whole_characters_and_replays_to_the_same_scores(kind, text):
+    monitored = tiny.monitor().attach(tiny.llm(), kind())
+    tokens = dictate(monitored, monitored.encoder.response(text).ids)
     assert "".join(token.text for token in tokens) == text
     assert all(text[token.start : token.end] == token.text for token in tokens)
     assert [t.score for t in tokens] == pytest.approx(scores(monitored.score("a", text)), abs=1e-4)
+
+
+def test_bytes_that_make_no_character_do_not_end_a_stream():
+    tokenizer = tiny.sentencepiece()
+    ids = tokenizer.convert_tokens_to_ids(["a", "<0x0A>", "<0xF0>", "▁a"])
+    tokens = dictate(tiny.monitor().attach(tiny.llm(), tokenizer), ids)
+    assert [token.text for token in tokens] == ["a", "\n", "", "\ufffd a"]
+
+
+def test_an_overflow_is_an_error_and_not_a_clean_verdict():
+    monitored = attach()
+    monitored.model.model.layers[0].mlp.down_proj.weight.data[0, 0] = torch.inf
+    with pytest.raises(LemonError, match="overflowed"):
+        monitored.generate("a", max_new_tokens=2)
+    with pytest.raises(LemonError, match="overflowed"):
+        monitored.score("a", "b")
+
+
+def test_a_generation_config_and_the_llms_defaults_are_honoured():
+    monitored = attach()
+    defaults = monitored.model.generation_config
+    defaults.max_new_tokens, defaults.pad_token_id = 4096, -1
+    reports = monitored.generate(PROMPTS, max_time=1e-9)
+    assert {(len(r.tokens), r.stop_reason) for r in reports} == {(1, "stopping_criteria")}
+    config = GenerationConfig(max_new_tokens=5, min_new_tokens=5)
+    assert len(monitored.generate("a", generation_config=config).tokens) == 5
 
 
 def traces(model):
@@ -168,10 +198,15 @@ def test_an_abandoned_stream_stops_and_leaves_the_model_as_it_was():
     monitored, passes = attach(), []
     monitored.model.model.register_forward_hook(lambda *_: passes.append(1))
     before = traces(monitored.model)
-    for _ in monitored.stream("a", max_new_tokens=900, min_new_tokens=900):
+    for _ in monitored.stream("a", **LONG):
         break
-    assert traces(monitored.model) == before
-    assert len(passes) < 900
+    assert (traces(monitored.model), len(passes)) == (before, 1)
+
+    kept = monitored.stream("a", **LONG)
+    next(kept)
+    assert len(monitored.generate("a", **LONG).tokens) == 30
+    kept.close()
+    assert (traces(monitored.model), len(passes)) == (before, 32)
 
 
 def test_an_exception_reaches_the_consumer_and_leaves_the_model_as_it_was():
@@ -216,5 +251,7 @@ def test_other_refusals():
         attach("bloom").generate("a", max_new_tokens=2)
     with pytest.raises(ContextError, match=r"1026 tokens long.* 1024"):
         attach("gpt2").generate("a", max_new_tokens=1024)
+    with pytest.raises(LemonError, match="training mode"):
+        tiny.monitor().attach(tiny.llm("gpt2").train(), tiny.tokenizer())
     with pytest.raises(LemonError, match="between 0 and 1"):
         attach().generate("a", stop_at=90)

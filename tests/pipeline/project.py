@@ -19,7 +19,7 @@ ENVIRONMENT = os.environ | {
 WORDS = tiny.TEXT.replace(".", "").replace("?", "").split()
 
 
-def write_ragtruth(folder, sources=40):
+def write_ragtruth(folder, sources=40, tail=1):
     """Responses copy their prompt, and every second one adds digits that are not in it."""
     rng, infos, responses = random.Random(0), [], []
     for source in range(sources):
@@ -39,7 +39,7 @@ def write_ragtruth(folder, sources=40):
                     "source_id": str(source),
                     "model": model,
                     "split": "test" if source < 8 else "train",
-                    "response": f"{head}{wrong} {' '.join(words[6:9])}",
+                    "response": f"{head}{wrong} {' '.join(words[6:9] * tail)}",
                     "labels": [span] if wrong else [],
                 }
             )

@@ -82,3 +82,9 @@ def test_a_task_with_one_class_is_empty_with_the_reason():
     assert cells.filter(task="mean")["auroc"].equals(cells.filter(task="QA")["auroc"])
     assert "a: no wrong test token." in markdown(cells)
     assert "without 1 of 2 cells" in markdown(cells)
+
+
+def test_a_single_source_gets_no_interval():
+    cell = cells_of(a=scored(0).filter(source="0")).filter(task="QA").row(0, named=True)
+    assert cell["auroc"] is not None
+    assert (cell["low"], cell["note"]) == (None, "too few test sources for an interval")

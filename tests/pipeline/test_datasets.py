@@ -42,6 +42,9 @@ def label():
         ("Anna lives in Oslo and is 4", ["Oslo"], []),
         ("Anna doesn't live in Rome.", [], []),
         ("Anna and Ben live in Oslo and Rome.", [], []),
+        ("1. Anna is 41.0 years old (492 months).", ["41.0"], []),
+        ("Anna, like Ben, is 41.", [], []),
+        ("Anna works as a job.", [], []),
         ("I wish I knew.", [], []),
     ],
 )

@@ -1,11 +1,13 @@
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import SimpleHTTPRequestHandler
 
 import httpx
 import pytest
 
+from lemon import LemonError
 from pipeline.machine import Machine, Need
 from tests.pipeline.project import ENVIRONMENT, configure, make, run, stages_run
 from tests.pipeline.servers import free_port, running, serving, wait_for
@@ -113,3 +115,12 @@ def test_stages_run_side_by_side_only_within_the_machine(first, second, together
         assert started.wait(30 if together else 0.2) == together
         assert not set(gpus) & set(given)
     assert started.wait(30)
+
+
+def test_a_cancelled_run_starts_no_waiting_stage():
+    machine = Machine(memory_gb=10, gpus=[], cores=8)
+    with ThreadPoolExecutor() as pool, machine.reserve(Need(10)):
+        waiting = pool.submit(machine.reserve(Need(1)).__enter__)
+        machine.close()
+        with pytest.raises(LemonError, match="cancelled"):
+            waiting.result(30)

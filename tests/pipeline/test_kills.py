@@ -53,7 +53,7 @@ def artifacts(folder):
 @pytest.mark.slow
 def test_twenty_kills_each_end_in_the_artifacts_of_an_unbroken_run(tmp_path):
     folder, rng = make(tmp_path), random.Random(0)
-    write_ragtruth(folder / "corpus", sources=500)
+    write_ragtruth(folder / "corpus", sources=100, tail=20)
     use_records(folder, sources=60)
     configure(folder, datasets=["ragtruth", "records"])
     run(folder, "dvc", "repro", "report@ragtruth", "stages/dvc.yaml:generate@records-two")

@@ -27,7 +27,8 @@ from ray.cluster_utils import Cluster
 cluster, small = Cluster(), {"object_store_memory": 10**8, "node_ip_address": "127.0.0.1"}
 cluster.add_node(num_cpus=0, include_dashboard=False, **small)
 nodes = [cluster.add_node(num_cpus=1, **small) for _ in range(2)]
-print("Ready", cluster.address, *(n.all_processes["raylet"][0].process.pid for n in nodes), flush=True)
+raylets = [node.all_processes["raylet"][0].process.pid for node in nodes]
+print("Ready", cluster.address, *raylets, flush=True)
 signal.pause()
 """
 
@@ -60,14 +61,15 @@ def kill(root):
 def busy(node):
     with suppress(psutil.NoSuchProcess):
         return any(
-            "ray::_run" in " ".join(child.cmdline()) for child in node.children(recursive=True)
+            "ray::Worker.run" in " ".join(child.cmdline())
+            for child in node.children(recursive=True)
         )
 
 
 @pytest.mark.slow
 def test_workers_write_the_in_process_store_even_if_one_is_killed(here, cluster):
     address, environment, nodes = cluster
-    write_ragtruth(here / "corpus", sources=1500)
+    write_ragtruth(here / "corpus", sources=300, tail=20)
     use_records(here)
     for dataset in ("ragtruth", "records"):
         prepare.run(Settings.load(), dataset)
@@ -82,8 +84,11 @@ def test_workers_write_the_in_process_store_even_if_one_is_killed(here, cluster)
     run(here, *stage, "extract", "ragtruth", "two", environment=environment)
     assert contents(layout.graphs("ragtruth", "two")) == store
 
-    with running([*stage, "extract", "ragtruth", "two"], env=environment) as extraction:
-        wait_for(lambda: any(layout.WORK.rglob("*.done")) and all(map(busy, nodes)), 120)
-        kill(nodes[0])
-        assert extraction.wait(600) == 0
+    with running(
+        [*stage, "extract", "ragtruth", "two"], env=environment, stdout=subprocess.PIPE
+    ) as extraction:
+        wait_for(lambda: any(layout.WORK.rglob("*.done")))
+        kill(wait_for(lambda: next(filter(busy, nodes), None), 60))
+        assert "worker was lost" in extraction.communicate(timeout=600)[0]
+        assert extraction.returncode == 0
     assert contents(layout.graphs("ragtruth", "two")) == store
