@@ -57,14 +57,15 @@ def _items(row: Row, column: str) -> list[Any]:
 
 def _span(row: Row, response: str, item: Any) -> tuple[int, int]:
     match item:
-        case {"start": int(start), "end": int(end)}:
+        case {"start": int(start) | float(start), "end": int(end) | float(end)}:
             text = item.get("text")
-        case [int(start), int(end)]:
+        case [int(start) | float(start), int(end) | float(end)]:
             text = None
         case _:
             raise row.error(f"'spans' holds {item!r}; write [start, end] or start, end and text")
-    if not 0 <= start < end <= len(response):
+    if not 0 <= start < end <= len(response) or start % 1 or end % 1:
         raise row.error(f"'spans' has {start}:{end}, in a response of {len(response)} characters")
+    start, end = int(start), int(end)  # pandas writes whole numbers as 3.0.
     if text is not None and response[start:end] != text:
         raise row.error(
             f"'spans' says {text!r} at {start}:{end}, but {response[start:end]!r} is there"

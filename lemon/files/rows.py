@@ -121,8 +121,11 @@ def _jsonl(path: Path, required: Sequence[str]) -> Iterator[Row]:
 
 def _csv(path: Path, required: Sequence[str]) -> Iterator[Row]:
     csv.field_size_limit(MAX_LINE)
-    skipped, separator, header = _header(path, required)
-    records = csv.reader(islice(_lines(path), skipped, None), delimiter=separator, strict=True)
+    skipped, separator, names = _header(path, required)
+    header, lines = [name.strip() for name in names], islice(_lines(path), skipped, None)
+    # A space after a separator is part of the text, unless the header has one after each too.
+    spaced = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
+    records = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
     while True:
         place = f"{path}, line {skipped + records.line_num + 1}"
         try:
@@ -159,7 +162,7 @@ def _header(path: Path, required: Sequence[str]) -> tuple[int, str, list[str]]:
             if set(required) <= set(keys):
                 if repeated := [key for key in keys if keys.count(key) > 1]:
                     raise LemonError(f"{path}, line {number}: {repeated[0]!r} names two columns.")
-                return number, separator, [name.strip() for name in names]
+                return number, separator, names
     raise LemonError(
         f"{path}: found no header with the columns {' and '.join(required)} "
         f"in its first {TITLE_LINES} lines."

@@ -14,7 +14,7 @@ def spans(**columns):
 @pytest.mark.parametrize(
     ("columns", "expected"),
     [
-        ({"spans": [[10, 12]]}, ["41"]),
+        ({"spans": [[10, 12], [26.0, 30.0]]}, ["41", "Rome"]),
         ({"Spans": '[{"start": 26, "end": 30, "text": "Rome"}]'}, ["Rome"]),
         ({"quotes": ["41", "Rome"], "hallucinated": "YES"}, ["41", "Rome"]),
         ({"quotes": "41\r\nin Rome "}, ["41", "in Rome"]),

@@ -42,6 +42,7 @@ id; Prompt ;RESPONSE
         ("A.CSV", "\ufeff" + CSV.replace('"\n', '"\r\n').replace("response\n", "response\r\n")),
         ("a.csv", "Logs, March\n\n" + CSV.replace('."\n', '."\n\n,\n')),
         ("a.tsv", CSV.replace(",", "\t").replace("Oslo\t", "Oslo,")),
+        ("a.csv", CSV.replace(",r", ", r").replace(',"', ', "')),
         ("a.jsonl", JSONL),
         ("a.jsonl", "\ufeff\r\n" + JSONL.replace("\n", "\r\n \r\n")),
         ("a.jsonl", JSONL.replace('{"prompt', '{"n": 1, "Prompt')),
