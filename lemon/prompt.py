@@ -15,10 +15,10 @@ def check_prompt(prompt: Prompt) -> None:
         keys = ("role", "content")
         return isinstance(message, Mapping) and all(isinstance(message.get(k), str) for k in keys)
 
-    if prompt == "":
-        raise LemonError("The prompt is empty.")
     if isinstance(prompt, str):
         check_text(prompt, "prompt")
+        if not prompt:
+            raise LemonError("The prompt is empty.")
     elif isinstance(prompt, Sequence) and prompt and all(map(is_message, prompt)):
         check_text("".join(message["content"] for message in prompt), "prompt")
     else:

@@ -49,7 +49,8 @@ def _token_scores(
     test: list[Item], baselines: dict[str, list[float]], monitors: dict[str, Monitor]
 ) -> pl.DataFrame:
     """A row per token, and a column per method."""
-    schema = pl.Schema({**TOKEN_SCHEMA, **dict.fromkeys([*baselines, *monitors], pl.Float32)})
+    methods = [(name, pl.Float32()) for name in (*baselines, *monitors)]
+    schema = pl.Schema([*TOKEN_SCHEMA.items(), *methods])
     tables, reader = [schema.to_frame()], GraphReader()
     for item in progress(test, "Scoring", len(test)):
         graph = reader.graph(item)
