@@ -3,7 +3,7 @@ RAGTRUTH ?= data/downloads/ragtruth
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 VENV := .venv/installed
 
-.PHONY: repro test test-all lint ui bench ship lock
+.PHONY: repro test test-all lint ui bench results ship lock
 
 repro: $(VENV)
 	dvc repro
@@ -26,6 +26,13 @@ bench: $(VENV)
 	python -m benchmarks.live
 	python -m benchmarks.growth
 	python -m benchmarks.extraction --folder $(RAGTRUTH)
+
+# Copy the last run's cells and tables into the docs.
+results:
+	for report in data/reports/*; do \
+	  install -m 644 $$report/cells.csv docs/results/$${report##*/}.csv; \
+	  install -m 644 $$report/table.md docs/results/$${report##*/}.md; \
+	done
 
 # Copy the released RAGTruth monitor into the package. docs/results.md has the run that makes it.
 ship:

@@ -19,7 +19,7 @@ def check_prompt(prompt: Prompt) -> None:
         check_text(prompt, "prompt")
         if not prompt:
             raise LemonError("The prompt is empty.")
-    elif isinstance(prompt, Sequence) and prompt and all(map(is_message, prompt)):
+    elif isinstance(prompt, list | tuple) and prompt and all(map(is_message, prompt)):
         check_text("".join(message["content"] for message in prompt), "prompt")
     else:
         raise LemonError('A prompt is text, or a list of {"role": text, "content": text}.')

@@ -1,6 +1,5 @@
-"""Markdown tables from the rows of cells.csv. `python -m pipeline.tables FILE` prints them."""
+"""Markdown tables from the rows of cells.csv."""
 
-import sys
 from typing import Any
 
 import polars as pl
@@ -67,7 +66,3 @@ def _table(lines: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines = [lines[0], ["-" * width for width in widths], *lines[1:]]
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
-
-
-if __name__ == "__main__":
-    print(markdown(pl.read_csv(sys.argv[1])), end="")
