@@ -29,6 +29,7 @@ stages:
       cmd: python -m pipeline release ${item}
       deps:
         - data/monitors/${item}/none/lemon
+        - data/pool/${item}
         - data/reports/${item}/cells.csv
         - ${code}/pipeline/stages/release.py
         - ${code}/pipeline/card.md

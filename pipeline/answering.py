@@ -50,6 +50,8 @@ def generation_config(llm: LLM, sample: Sample) -> GenerationConfig:
     return GenerationConfig(
         max_new_tokens=sample.max_new_tokens,
         repetition_penalty=1.0,  # An LLM's own default would punish copying from the prompt.
+        cache_implementation="static",  # A growing cache is copied whole at every step.
+        disable_compile=True,
         do_sample=bool(sampling),
         eos_token_id=ends,
         pad_token_id=ends[0],

@@ -9,8 +9,7 @@ from pipeline.digests import digest
 from pipeline.examples import Example, carved_split
 from pipeline.validation import read_yaml, validated
 
-Facts = dict[str, dict[str, str]]
-"""Each name's value for each attribute."""
+RECORDS_PER_PASSAGE = 3
 
 
 class Attribute(BaseModel):
@@ -55,7 +54,7 @@ def _source(source: str, domains: dict[str, Domain]) -> list[Example]:
     rng = random.Random(source)
     kind, task = rng.choice(sorted(domains)), rng.choice(["question", "describe"])
     domain = domains[kind]
-    names = rng.sample(domain.names, rng.randint(3, 4))
+    names = rng.sample(domain.names, RECORDS_PER_PASSAGE)
     columns = {key: rng.sample(a.choices(), len(names)) for key, a in domain.attributes.items()}
     facts = {name: {key: columns[key][i] for key in columns} for i, name in enumerate(names)}
 
@@ -75,7 +74,7 @@ def _source(source: str, domains: dict[str, Domain]) -> list[Example]:
     passage = " ".join(rng.sample(sentences, len(sentences)))
     worked = "Q: {}\nA: {}".format(*exchange(names[0]))
     examples = []
-    for name in names[1:3]:
+    for name in names[1:]:
         request, _ = exchange(name)
         examples.append(
             Example(

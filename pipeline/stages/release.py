@@ -17,9 +17,11 @@ def run(settings: Settings, dataset: str) -> None:
         layout.monitor(dataset, "none", "lemon") / layout.LIVE,
         layout.release(dataset),
     )
+    labels = pl.read_parquet([layout.labels(dataset, llm) for llm in settings.pool])
     template = (Path(__file__).parents[1] / "card.md").read_text(encoding="utf-8")
     card = Template(template, undefined=StrictUndefined, keep_trailing_newline=True).render(
         monitor=json.loads((trained / "monitor.json").read_bytes()),
+        tasks=sorted(labels.filter(split="train")["task"].unique()),
         kind=settings.data[dataset].kind,
         table=release_table(pl.read_csv(layout.report(dataset) / "cells.csv")),
     )
