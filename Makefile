@@ -40,8 +40,10 @@ ship:
 
 $(VENV): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet -r requirements.lock
+	.venv/bin/pip install --quiet --no-compile -r requirements.lock
 	.venv/bin/pip install --quiet --no-deps --no-build-isolation --editable .
+	@# On every core, unlike pip. Some packages hold files for other Pythons, which do not compile.
+	.venv/bin/python -m compileall -qq -j 0 -x "/tests?/" .venv/lib || true
 	touch $@
 
 # torch's CUDA libraries differ by platform, so they are left to its pin.
