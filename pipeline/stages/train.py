@@ -1,6 +1,6 @@
 """Train and calibrate one monitor on the pool, less the holdout.
 
-`lemon` is also saved as `lemon-live`: the same weights, reading only as many layers as in training.
+`lemon` is also saved as `lemon-live`: the same weights, reading only a few layers.
 """
 
 import shutil
@@ -41,7 +41,7 @@ def run(settings: Settings, dataset: str, holdout: str, method: str) -> None:
     whole = Monitor(module.best.cpu().eval(), trained_on=about)
     variants = {result: whole}
     if method == "lemon":
-        variants[result / layout.LIVE] = replace(whole, max_layers=config.layers)
+        variants[result / layout.LIVE] = replace(whole, max_layers=config.live_layers)
     for folder, monitor in variants.items():
         calibrated(monitor, validation, reader, config.false_alarm_rate).save(folder)
     pl.DataFrame(module.history).write_csv(result / "history.csv", float_precision=5)

@@ -18,5 +18,7 @@ class TrainingConfig(BaseModel):
     """Heads drawn per layer for each training response: an augmentation that also saves time."""
     layers: PositiveInt
     """Layers drawn likewise, evenly over the LLM's depth."""
+    live_layers: PositiveInt
+    """How many layers `lemon-live` reads."""
     false_alarm_rate: float = Field(gt=0, lt=1)
     """The share of faithful validation responses that the threshold flags."""
