@@ -28,12 +28,13 @@ def guide(decoding: Decoding, transcript: Transcript, lookahead: int) -> None:
         "use_cache": True,
         "cache_implementation": None,
     }
-    if minimum := options["min_new_tokens"]:
-        overrides |= {"min_new_tokens": None, "min_length": decoding.prompt_length + minimum}
+    minimum = options["min_new_tokens"] or 0
 
     while not transcript.stop_reason and (left := budget - len(transcript.ids)):
         drafts = [Transcript(transcript.decode) for _ in range(candidates)]
-        decoding.run(drafts, max_new_tokens=min(lookahead, left), **overrides)
+        step = min(lookahead, left)
+        owed = min(step, max(0, minimum - len(transcript.ids)))
+        decoding.run(drafts, max_new_tokens=step, min_new_tokens=owed or None, **overrides)
         best = _best(drafts)
         for token_id, token in zip(drafts[best].ids, drafts[best].tokens, strict=True):
             transcript.add(token_id, token.score)

@@ -44,7 +44,7 @@ def test_the_monitor_alone_from_a_wheel_then_the_pipeline_from_git(tmp_path):
     assert "needs the `pipeline` extra" in there("lemon", "init", "team", fails=True)
 
     there("pip", "uninstall", "--yes", "lemon-monitor")
-    there(*install, f"lemon-monitor[pipeline] @ git+{ROOT.as_uri()}")
+    there(*install, f"lemon-monitor[pipeline] @ git+file://localhost{ROOT}")
     assert there(*score) == report
     there("lemon", "init", "team")
     assert (tmp_path / "team/.lemon/pipeline").resolve().is_relative_to(tmp_path)
