@@ -1,12 +1,13 @@
 """Have an LLM answer a batch of examples in its own words."""
 
+from functools import lru_cache
 from typing import Any
 
 import torch
 from transformers import GenerationConfig
 
 from lemon.context import context_length
-from lemon.text import left_pad
+from lemon.text import Encoder, left_pad
 from pipeline.catalog import LLM
 from pipeline.examples import Example, Response
 from pipeline.sampling import Sample
@@ -42,8 +43,7 @@ def generation_config(llm: LLM, sample: Sample) -> GenerationConfig:
     eos = llm.model.generation_config.eos_token_id
     ends = [eos] if isinstance(eos, int) else list(eos or [0])
     if sample.single_line:
-        vocabulary = range(len(llm.encoder.tokenizer))
-        ends += [token for token in vocabulary if "\n" in llm.encoder.decode([token])]
+        ends += _line_breaks(llm.encoder)
     sampling = (
         {"temperature": sample.temperature, "top_k": 50, "top_p": 1.0} if sample.temperature else {}
     )
@@ -57,3 +57,9 @@ def generation_config(llm: LLM, sample: Sample) -> GenerationConfig:
         pad_token_id=ends[0],
         **sampling,
     )
+
+
+@lru_cache(maxsize=1)
+def _line_breaks(encoder: Encoder) -> tuple[int, ...]:
+    vocabulary = range(len(encoder.tokenizer))
+    return tuple(token for token in vocabulary if "\n" in encoder.decode([token]))

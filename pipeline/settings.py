@@ -9,7 +9,7 @@ from lemon.nn.config import NetworkConfig
 from pipeline.catalog import LLMSpec
 from pipeline.sampling import Sample
 from pipeline.training.config import TrainingConfig
-from pipeline.validation import read_yaml, validated
+from pipeline.validation import read_validated
 
 PARAMS = Path("params.yaml")
 
@@ -66,7 +66,7 @@ class Settings(BaseModel):
 
     @classmethod
     def load(cls, **changes: Any) -> Self:
-        return validated(cls, read_yaml(PARAMS) | changes, PARAMS)
+        return read_validated(cls, PARAMS, **changes)
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -94,7 +94,7 @@ class Settings(BaseModel):
         return self.catalog / f"{name}.yaml"
 
     def llm(self, name: str) -> LLMSpec:
-        return validated(LLMSpec, read_yaml(self.llm_file(name)), self.llm_file(name))
+        return read_validated(LLMSpec, self.llm_file(name))
 
 
 def check_known(field: str, names: list[str], known: list[str], section: str) -> None:

@@ -11,7 +11,7 @@ from lemon.errors import LemonError
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def _read_yaml(path: Path) -> dict[str, Any]:
     try:
         content = yaml.safe_load(path.read_bytes())
     except (OSError, yaml.YAMLError) as error:
@@ -21,7 +21,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
-def validated(model: type[Model], content: dict[str, Any], path: Path) -> Model:
+def read_validated(model: type[Model], path: Path, **changes: Any) -> Model:
+    content = _read_yaml(path) | changes
     try:
         return model.model_validate(content)
     except ValidationError as error:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from pipeline.digests import digest
 from pipeline.examples import Example, carved_split
-from pipeline.validation import read_yaml, validated
+from pipeline.validation import read_validated
 
 RECORDS_PER_PASSAGE = 3
 
@@ -38,11 +38,11 @@ class Recipe(BaseModel):
 
 
 def read_domains(path: Path) -> dict[str, Domain]:
-    return validated(Recipe, read_yaml(path), path).domains
+    return read_validated(Recipe, path).domains
 
 
 def load(path: Path, seed: int) -> list[Example]:
-    recipe = validated(Recipe, read_yaml(path), path)
+    recipe = read_validated(Recipe, path)
     examples = [e for i in range(recipe.sources) for e in _source(f"{seed}-{i}", recipe.domains)]
     # The rule reads the recipe too, and DVC only labels again if the examples change.
     version = {"recipe": digest(path)}
