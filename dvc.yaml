@@ -9,13 +9,25 @@ stages:
         - data/evaluations/${item}/${holdout}
         - ${code}/pipeline/stages/report.py
         - ${code}/pipeline/means.py
+        - ${code}/pipeline/methods.py
+        - ${code}/lemon/nn/config.py
         - ${code}/pipeline/tables.py
+        - ${code}/pipeline/curves.py
+        - ${code}/pipeline/excerpts.py
+        - ${code}/pipeline/baselines/features.py
+        - ${code}/pipeline/examples.py
+        - ${code}/pipeline/corpus.py
+        - ${code}/lemon/attention/features.py
+        - ${code}/pipeline/store.py
         - ${code}/pipeline/figures.py
+        - ${code}/pipeline/page.py
+        - ${code}/pipeline/page.html
       params: [holdout, pool, headline]
       outs:
         - data/reports/${item}/cells.csv
         - data/reports/${item}/table.md
         - data/reports/${item}/roc.png
+        - data/reports/${item}/report.html
       metrics:
         - data/reports/${item}/metrics.json
       plots:
@@ -28,12 +40,14 @@ stages:
     do:
       cmd: python -m pipeline release ${item}
       deps:
-        - data/monitors/${item}/none/lemon
+        - data/monitors/${item}/none/${monitors[0]}
         - data/pool/${item}
         - data/reports/${item}/cells.csv
         - ${code}/pipeline/stages/release.py
         - ${code}/pipeline/card.md
         - ${code}/pipeline/means.py
+        - ${code}/pipeline/methods.py
+        - ${code}/lemon/nn/config.py
         - ${code}/pipeline/tables.py
       outs:
         - data/releases/${item}

@@ -8,18 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import torch
-from jaxtyping import Float
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
-from torch import Tensor
 
-from lemon.attention.graph import Graph
 from lemon.calibration import Calibration, threshold_for
 from lemon.errors import LemonError
 from lemon.files.atomic import write_atomically
-from lemon.nn.cache import Cache
 from lemon.nn.config import NetworkConfig
 from lemon.nn.network import Network
+from lemon.nn.signed import SignedNetwork
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -27,9 +24,9 @@ if TYPE_CHECKING:
     from lemon.monitored import Monitored
 
 FORMAT = "lemon-monitor"
-VERSION = 1
+VERSION = 2
+"""Version 1 lacks the network's `signatures` and `without`, whose defaults describe it."""
 RECORD, WEIGHTS = "monitor.json", "monitor.safetensors"
-WINDOW = 256
 SHIPPED = Path(__file__).parent / "monitors"
 
 
@@ -37,12 +34,12 @@ SHIPPED = Path(__file__).parent / "monitors"
 class Monitor:
     """One set of weights for any LLM."""
 
-    network: Network = field(repr=False)
+    network: Network | SignedNetwork = field(repr=False)
     calibration: Calibration = field(default_factory=Calibration)
     trained_on: dict[str, Any] = field(default_factory=dict)
     """The dataset and LLMs, for people to read."""
     max_layers: int | None = None
-    """Read no more layers than this, evenly spaced, so that the cost does not grow with depth."""
+    """Read no more layers than this, so that the cost does not grow with depth."""
 
     def __post_init__(self) -> None:
         if self.max_layers is not None and operator.index(self.max_layers) < 1:
@@ -56,10 +53,10 @@ class Monitor:
             record = json.loads((folder / RECORD).read_bytes())
             if record["format"] != FORMAT:
                 raise ValueError(f"its format is {record['format']!r}")
-            if record["version"] != VERSION:
-                raise ValueError(f"it has format version {record['version']}, and not {VERSION}")
+            if record["version"] not in range(1, VERSION + 1):
+                raise ValueError(f"it has format version {record['version']}, not 1 to {VERSION}")
             with torch.device("meta"):  # Random initial weights would use up the caller's seed.
-                network = Network(NetworkConfig(**record["network"]))
+                network = build_network(NetworkConfig(**record["network"]))
             network.load_state_dict(load_file(folder / WEIGHTS), assign=True)
             calibration = Calibration(**record["calibration"])
             return cls(network.eval(), calibration, record["trained_on"], record["max_layers"])
@@ -84,7 +81,7 @@ class Monitor:
             write_atomically(Path(folder, name), content)
 
     def attach(self, model: "PreTrainedModel", tokenizer: "PreTrainedTokenizerBase") -> "Monitored":
-        """Pair the monitor with a causal LM. The LLM itself is not changed."""
+        """Pair the monitor with a causal LM, which runs on the probes once but is not changed."""
         from lemon.monitored import Monitored
 
         return Monitored(self, model, tokenizer)
@@ -99,24 +96,9 @@ class Monitor:
         update = {"threshold": threshold, "false_alarm_rate": false_alarm_rate}
         return replace(self, calibration=self.calibration.model_copy(update=update))
 
-    def layers(self, depth: int) -> list[int]:
-        """Which layers the monitor reads of an LLM that has `depth`."""
-        count = min(depth, self.max_layers or depth)
-        return [int((index + 0.5) * depth / count) for index in range(count)]
 
-    @torch.no_grad()
-    def logits(self, graph: Graph, cache: Cache | None = None) -> Float[Tensor, "batch token"]:
-        depth = graph.cells.shape[2]
-        if len(layers := self.layers(depth)) < depth:
-            graph = graph.map_cells(lambda tensor: tensor[:, :, layers])
-        # In windows, which bound the transformer's token-by-token bias.
-        cache, starts = cache or Cache(), range(0, len(graph), WINDOW)
-        with torch.autocast(graph.tokens.device.type, enabled=False):
-            return torch.cat([self.network(graph.window(i, i + WINDOW), cache) for i in starts], 1)
-
-    def scores(self, graph: Graph, cache: Cache | None = None) -> Float[Tensor, "batch token"]:
-        slope, intercept = self.calibration.slope, self.calibration.intercept
-        return (self.logits(graph, cache) * slope + intercept).sigmoid()
+def build_network(config: NetworkConfig) -> Network | SignedNetwork:
+    return SignedNetwork(config) if config.signatures else Network(config)
 
 
 def _locate(name: str | Path) -> Path:

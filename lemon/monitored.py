@@ -8,7 +8,7 @@ from typing import Any, overload
 from torch import nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from lemon.attention.replay import Exchange, replay
+from lemon.attention.replay import Exchange, depth, replay
 from lemon.errors import LemonError, UnsupportedError
 from lemon.generation.decoding import Decoding
 from lemon.generation.guided import guide
@@ -18,6 +18,8 @@ from lemon.generation.transcript import Transcript
 from lemon.monitor import Monitor
 from lemon.prompt import Prompt
 from lemon.report import Report, Span, finite
+from lemon.scorer import Scorer
+from lemon.signature.cache import signature
 from lemon.text import Encoder
 
 
@@ -37,14 +39,16 @@ class Monitored:
         self.monitor = replace(monitor, network=copy.deepcopy(monitor.network).to(model.device))
         self.model = model
         self.encoder = Encoder(tokenizer)
+        self.scorer = Scorer(self.monitor, depth(model), lambda: signature(model, self.encoder))
 
     def score(self, prompt: Prompt, response: str) -> Report:
         """Score text that any LLM wrote, by replaying it through this one."""
         prompt_ids, (ids, ends) = self.encoder.prompt(prompt), self.encoder.response(response)
         tokens = []
         if ids:
-            [graph] = replay(self.model, [Exchange(prompt_ids, ids)])
-            scores = finite(self.monitor.scores(graph)[0].tolist())
+            scorer, exchange = self.scorer, Exchange(prompt_ids, ids)
+            [graph] = replay(self.model, [exchange], scorer.layers, scorer.reads_edges)
+            scores = finite(scorer.scores(graph)[0].tolist())
             for start, end, score in zip([0, *ends], ends, scores, strict=False):
                 tokens.append(Span(start, end, response[start:end], score))
         return Report.of(tokens, self.monitor.threshold)
@@ -82,10 +86,10 @@ class Monitored:
         prompts = [self.encoder.prompt(one) for one in batch or [prompt]]
         transcripts = [Transcript(self.encoder.decode, stop_at, on_token) for _ in prompts]
         if candidates == 1:
-            Decoding(self.monitor, self.model, prompts, settings).run(transcripts)
+            Decoding(self.scorer, self.model, prompts, settings).run(transcripts)
         else:
             for ids, transcript in zip(prompts, transcripts, strict=True):
-                decoding = Decoding(self.monitor, self.model, [ids] * candidates, settings)
+                decoding = Decoding(self.scorer, self.model, [ids] * candidates, settings)
                 guide(decoding, transcript, lookahead)
         threshold = self.monitor.threshold
         reports = [Report.of(t.tokens, threshold, t.stop_reason or "length") for t in transcripts]

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from sklearn.metrics import roc_auc_score, roc_curve
+from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 from pipeline.bootstrap import resampled_auroc, source_weights
 from pipeline.corpus import UNCHECKED
+from pipeline.entrants import Entrant
 from pipeline.means import CELL_SCHEMA
 
 MIN_SOURCES = 3
@@ -19,14 +20,17 @@ def holdout_cells(
     holdout: str,
     scores: pl.DataFrame,
     statuses: pl.DataFrame,
-    thresholds: Mapping[str, float | None],
+    methods: Mapping[str, Entrant],
     resamples: int,
     seed: int,
 ) -> pl.DataFrame:
-    """`statuses` has a row per test response, and `thresholds` an entry per method."""
+    """`statuses` has the task, split and status of each of the holdout's responses."""
     cells = []
-    for task in statuses["task"].unique().sort():
-        tokens, status = scores.filter(task=task), statuses.filter(task=task)["status"]
+    for task in statuses.filter(split="test")["task"].unique().sort():
+        tokens, status = (
+            scores.filter(task=task),
+            statuses.filter(task=task, split="test")["status"],
+        )
         checked = tokens.filter(pl.col("label") != UNCHECKED)
         labels = checked["label"].to_numpy()
         common = {
@@ -37,24 +41,44 @@ def holdout_cells(
             "unchecked": (status == "unchecked").sum(),
             "tokens": len(labels),
             "wrong_tokens": int(labels.sum()),
+            "training": len(statuses.filter(task=task, split="train", status="scored")),
         }
         if len(set(labels)) < 2:
             kind = "scored" if not len(labels) else "faithful" if labels[0] else "wrong"
-            cells += [common | {"method": m, "note": f"no {kind} test token"} for m in thresholds]
+            cells += [common | {"method": m, "note": f"no {kind} test token"} for m in methods]
             continue
         sources, source = np.unique(checked["source"].to_numpy(), return_inverse=True)
         weights = source_weights(sources.tolist(), resamples, seed)
         if min(len(set(source[labels == label])) for label in (0, 1)) < MIN_SOURCES:
             weights[:], common["note"] = 0, "too few test sources for an interval"
-        for method, threshold in thresholds.items():
-            values = checked[method].to_numpy()
-            cell = {
-                "method": method,
-                "auroc": 100 * roc_auc_score(labels, values),
-                "resamples": (100 * resampled_auroc(labels, values, source, weights)).tolist(),
-            }
-            cells.append(common | cell | _alarms(tokens, method, threshold))
+        for name, method in methods.items():
+            if name not in scores.columns:
+                cells.append(common | {"method": name, "note": "too few labels to fit it"})
+                continue
+            draws = resampled_auroc(labels, checked[name].to_numpy(), source, weights)
+            cell = {"method": name, "resamples": (100 * draws).tolist()}
+            measures = _measures(checked.select("id", "label", "characters", score=name), method)
+            cells.append(common | cell | measures | _alarms(tokens, name, method.threshold))
     return pl.DataFrame(cells, CELL_SCHEMA)
+
+
+def _measures(tokens: pl.DataFrame, method: Entrant) -> dict[str, Any]:
+    """In percent. A response is as wrong as its worst token, and scores as its highest."""
+    responses = tokens.group_by("id").max()
+    measures = {
+        "auroc": roc_auc_score(tokens["label"], tokens["score"]),
+        "average_precision": average_precision_score(tokens["label"], tokens["score"]),
+    }
+    if responses["label"].n_unique() == 2:
+        measures["response_auroc"] = roc_auc_score(responses["label"], responses["score"])
+    if cutoffs := method.cutoffs:
+        measures["response_f1"] = f1_score(
+            responses["label"], responses["score"] >= cutoffs.response
+        )
+        measures["span_f1"] = f1_score(
+            tokens["label"], tokens["score"] >= cutoffs.token, sample_weight=tokens["characters"]
+        )
+    return {name: 100 * value for name, value in measures.items()}
 
 
 def _alarms(tokens: pl.DataFrame, method: str, threshold: float | None) -> dict[str, Any]:
@@ -68,17 +92,3 @@ def _alarms(tokens: pl.DataFrame, method: str, threshold: float | None) -> dict[
         "false_alarms": responses.filter(wrong=0)["flagged"].mean(),
         "detected": responses.filter(wrong=1)["flagged"].mean(),
     }
-
-
-def roc_curves(scores: pl.DataFrame, methods: list[str]) -> pl.DataFrame:
-    """One curve per task and method, on one grid so that curves can be averaged."""
-    grid, rows = np.linspace(0, 1, 101), []
-    checked = scores.filter(pl.col("label") != UNCHECKED)
-    for tokens in checked.partition_by("task"):
-        for method in methods if tokens["label"].n_unique() == 2 else []:
-            false, true, _ = roc_curve(tokens["label"], tokens[method])
-            rows += [
-                (method, x, y) for x, y in zip(grid, np.interp(grid, false, true), strict=True)
-            ]
-    schema = {"method": str, "false_positive_rate": float, "true_positive_rate": float}
-    return pl.DataFrame(rows, schema, orient="row")

@@ -23,6 +23,10 @@ LABEL_SCHEMA = pl.Schema(
 )
 
 
+class OneClassError(LemonError):
+    """Responses that nothing can be learned from."""
+
+
 @dataclass(frozen=True, eq=False)
 class Item:
     """One labelled response. Its arrays stay on disk until they are read."""
@@ -38,6 +42,15 @@ class Item:
 
     def token_features(self, *names: str) -> np.ndarray:
         return self.read("tokens")[:, [TOKEN_FEATURES.index(name) for name in names]]
+
+    def widths(self) -> np.ndarray:
+        """Each token's number of characters."""
+        return np.diff(self.read("ends"), prepend=0)
+
+
+def probe_items(store: Store) -> list[Item]:
+    """They have no labels."""
+    return [Item(store, name, name, "", np.empty(0)) for name in store.probes()]
 
 
 def open_store(dataset: str, llm: str) -> Store:
@@ -62,17 +75,12 @@ class Corpus:
         ]
 
 
-def teachers(pool: Sequence[str], holdout: str) -> list[str]:
-    """The LLMs whose labels train the monitor for `holdout`."""
-    return sorted(llm for llm in pool if llm != holdout)
-
-
 def read_split(dataset: str, llms: Sequence[str], split: str) -> list[Item]:
     """Several LLMs' responses to learn from. Both classes must be among them."""
     items = [item for llm in llms for item in Corpus(dataset, llm).split(split)]
     for label, name in ((1, "wrong"), (0, "faithful")):
         if not any(label in item.labels for item in items):
-            raise LemonError(
+            raise OneClassError(
                 f"The {len(items)} {split} responses of {dataset} for {', '.join(llms)} "
                 f"have no {name} token. A monitor needs both kinds: add examples."
             )

@@ -85,6 +85,8 @@ stages:
       - ${code}/pipeline/examples.py
       - ${code}/pipeline/catalog.py
       - ${code}/lemon/attention
+      - ${code}/lemon/signature/probes.py
+      - ${code}/lemon/signature/probes.toml
       - ${code}/lemon/context.py
       - ${code}/lemon/llm.py
       - ${code}/lemon/prompt.py
@@ -137,15 +139,21 @@ stages:
       - data/pool/${item.dataset}
       - ${code}/pipeline/stages/train.py
       - ${code}/pipeline/training
+      - ${code}/pipeline/methods.py
+      - ${code}/pipeline/baselines
+      - ${code}/pipeline/cutoffs.py
+      - ${code}/pipeline/examples.py
       - ${code}/pipeline/reader.py
       - ${code}/pipeline/corpus.py
       - ${code}/lemon/attention/features.py
       - ${code}/pipeline/store.py
       - ${code}/lemon/attention/graph.py
       - ${code}/lemon/nn
+      - ${code}/lemon/signature/statistics.py
       - ${code}/lemon/monitor.py
+      - ${code}/lemon/scorer.py
       - ${code}/lemon/calibration.py
-    params: &train_params [seed, pool, network, training]
+    params: &train_params [seed, seeds, pool, leave_out, families, network, training]
     outs:
       - data/monitors/${item.dataset}/${item.llm}/${item.method}
 
@@ -153,11 +161,11 @@ stages:
     matrix:
       dataset: ${datasets}
     wdir: ..
-    cmd: python -m pipeline train ${item.dataset} none lemon
+    cmd: python -m pipeline train ${item.dataset} none ${monitors[0]}
     deps: *train_deps
     params: *train_params
     outs:
-      - data/monitors/${item.dataset}/none/lemon
+      - data/monitors/${item.dataset}/none/${monitors[0]}
 
   fit-baselines:
     matrix: *per_llm
@@ -165,14 +173,43 @@ stages:
     cmd: python -m pipeline fit_baselines ${item.dataset} ${item.llm}
     deps:
       - data/pool/${item.dataset}
+      - data/graphs/${item.dataset}/${item.llm}.zarr
+      - data/labels/${item.dataset}/${item.llm}.parquet
       - ${code}/pipeline/stages/fit_baselines.py
       - ${code}/pipeline/baselines
+      - ${code}/pipeline/cutoffs.py
+      - ${code}/pipeline/examples.py
       - ${code}/pipeline/corpus.py
       - ${code}/lemon/attention/features.py
       - ${code}/pipeline/store.py
-    params: [pool, baselines]
+    params: [pool, leave_out, families, baselines]
     outs:
       - data/monitors/${item.dataset}/${item.llm}/baselines.json
+
+  adapt:
+    matrix: *per_llm
+    wdir: ..
+    cmd: python -m pipeline adapt ${item.dataset} ${item.llm}
+    deps:
+      - data/monitors/${item.dataset}/${item.llm}/${monitors[0]}
+      - data/graphs/${item.dataset}/${item.llm}.zarr
+      - data/labels/${item.dataset}/${item.llm}.parquet
+      - ${code}/pipeline/stages/adapt.py
+      - ${code}/pipeline/training
+      - ${code}/pipeline/reader.py
+      - ${code}/pipeline/examples.py
+      - ${code}/pipeline/corpus.py
+      - ${code}/lemon/attention/features.py
+      - ${code}/pipeline/store.py
+      - ${code}/lemon/attention/graph.py
+      - ${code}/lemon/nn
+      - ${code}/lemon/signature/statistics.py
+      - ${code}/lemon/monitor.py
+      - ${code}/lemon/scorer.py
+      - ${code}/lemon/calibration.py
+    params: [seed, labelled, training]
+    outs:
+      - data/monitors/${item.dataset}/${item.llm}/adapted
 
   evaluate:
     matrix: *per_llm
@@ -183,6 +220,9 @@ stages:
       - data/graphs/${item.dataset}/${item.llm}.zarr
       - data/labels/${item.dataset}/${item.llm}.parquet
       - ${code}/pipeline/stages/evaluate.py
+      - ${code}/pipeline/entrants.py
+      - ${code}/pipeline/methods.py
+      - ${code}/pipeline/cutoffs.py
       - ${code}/pipeline/cells.py
       - ${code}/pipeline/bootstrap.py
       - ${code}/pipeline/means.py
@@ -194,9 +234,11 @@ stages:
       - ${code}/pipeline/store.py
       - ${code}/lemon/attention/graph.py
       - ${code}/lemon/nn
+      - ${code}/lemon/signature/statistics.py
       - ${code}/lemon/monitor.py
+      - ${code}/lemon/scorer.py
       - ${code}/lemon/calibration.py
-    params: [seed, monitors, baselines, resamples]
+    params: [seed, seeds, monitors, baselines, labelled, resamples]
     outs:
       - data/evaluations/${item.dataset}/${item.llm}
 

@@ -1,20 +1,26 @@
 """Plan a store's parts, and fill one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 
 import numpy as np
+import torch
+from torch import Tensor, nn
 
 from lemon.attention.graph import Graph
 from lemon.attention.replay import Exchange, replay
 from lemon.context import context_length
+from lemon.signature.probes import probes
 from lemon.text import Encoded
 from pipeline import store
 from pipeline.catalog import LLM
 from pipeline.examples import Response
 
 MAX_RESPONSE_TOKENS = np.iinfo(np.uint16).max
+MAX_HIDDEN = 6e4
+"""Within the range of float16."""
 
 
 @dataclass(frozen=True)
@@ -34,18 +40,27 @@ class Part:
 
 
 def plan(llm: LLM, responses: list[Response]) -> tuple[list[Part], dict[str, store.Entry]]:
-    """Pack sources into parts of about one shard. Empty and over-long responses are left out."""
+    """Pack the probes and sources into parts of about one shard.
+
+    Empty and over-long responses are left out.
+    """
     encoder, context = llm.encoder, context_length(llm.model) or np.inf
 
     def fits(item: Item) -> bool:
         length = len(item.response.ids)
         return 0 < length <= MAX_RESPONSE_TOKENS and len(item.prompt) + length <= context
 
-    parts, entries = [Part(0)], {}
+    names = (f"{store.PROBE}{number}" for number in count())
+    sources = [
+        [Item(next(names), prompt, text) for text in texts]
+        for prompt, texts in probes(llm.model, encoder)
+    ]
     for _, group in groupby(responses, key=lambda response: response.source):
         items = [Item(r.id, encoder.prompt(r.prompt), encoder.response(r.text)) for r in group]
-        if not (items := list(filter(fits, items))):
-            continue
+        sources.append(list(filter(fits, items)))
+
+    parts, entries = [Part(0)], {}
+    for items in filter(None, sources):
         part = parts[-1]
         if part.length and part.length + sum(len(i.response.ids) for i in items) > store.SHARD:
             parts.append(part := Part(store.shard_end(part.start + part.length)))
@@ -58,16 +73,36 @@ def plan(llm: LLM, responses: list[Response]) -> tuple[list[Part], dict[str, sto
 
 
 def fill(llm: LLM, path: Path, part: Part) -> None:
-    responses: list[store.Arrays] = []
-    for items in part.sources:
-        graphs = replay(llm.model, [Exchange(item.prompt, item.response.ids) for item in items])
-        responses += map(to_arrays, graphs, (item.response for item in items))
+    responses = [arrays for items in part.sources for arrays in _extract(llm, items)]
     store.write_part(path, part.start, responses)
 
 
 def template(llm: LLM) -> store.Arrays:
     """One token's arrays. Only a forward pass tells which layers have attention."""
-    return to_arrays(next(replay(llm.model, [Exchange([0], [0])])), Encoded([0], [0]))
+    [arrays] = _extract(llm, [Item("", [0], Encoded([0], [0]))])
+    return arrays
+
+
+def _extract(llm: LLM, items: list[Item]) -> Iterator[store.Arrays]:
+    """Each response's graph, and the middle layer's state at the positions that predicted it."""
+    states: list[Tensor] = []
+
+    def keep(module: nn.Module, inputs: tuple, output: Tensor | tuple[Tensor, ...]) -> None:
+        states.append((output[0] if isinstance(output, tuple) else output)[0])
+
+    graphs = replay(llm.model, [Exchange(item.prompt, item.response.ids) for item in items])
+    with _middle_layer(llm).register_forward_hook(keep):
+        for item, graph in zip(items, graphs, strict=True):
+            hidden = torch.cat(states)[-len(graph) :].float().clamp(-MAX_HIDDEN, MAX_HIDDEN)
+            states.clear()
+            yield {**to_arrays(graph, item.response), "hidden": hidden.half().cpu().numpy()}
+
+
+def _middle_layer(llm: LLM) -> nn.Module:
+    """The decoder's layers are its largest list of modules."""
+    lists = (m for m in llm.model.get_decoder().modules() if isinstance(m, nn.ModuleList))
+    layers = max(lists, key=lambda layers: sum(p.numel() for p in layers.parameters()))
+    return layers[max(0, len(layers) // 2 - 1)]
 
 
 def to_arrays(graph: Graph, response: Encoded) -> store.Arrays:

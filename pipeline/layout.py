@@ -9,7 +9,7 @@ DOWNLOAD = DATA / "downloads" / "ragtruth"
 RAGTRUTH_FILES = ("response.jsonl", "source_info.jsonl")
 WORK = DATA / "work"
 LIVE = "live"
-"""The folder of `lemon-live`, inside that of the `lemon` monitor whose weights it has."""
+"""Inside a monitor's folder: the same weights, reading only a few layers."""
 
 
 def examples(dataset: str) -> Path:
@@ -34,6 +34,15 @@ def enrolment(dataset: str, llm: str) -> Path:
 
 def monitor(dataset: str, holdout: str, method: str) -> Path:
     return DATA / "monitors" / dataset / holdout / method
+
+
+def run(monitor: Path, index: int) -> Path:
+    """The folder of one of a method's seeds."""
+    return monitor / f"seed-{index}" if index else monitor
+
+
+def adapted(dataset: str, holdout: str) -> Path:
+    return DATA / "monitors" / dataset / holdout / "adapted"
 
 
 def baselines(dataset: str, holdout: str) -> Path:

@@ -31,6 +31,8 @@ def need_of(settings: Settings, stage: str, *arguments: str) -> Need:
     if stage == "train":
         devices = compute.training_devices
         return Need(devices * (PROCESS_GB + compute.training_cache_gb), devices)
+    if stage == "adapt":
+        return Need(PROCESS_GB + compute.training_cache_gb, 1)
     return Need()
 
 

@@ -1,14 +1,21 @@
-"""Means of cells over tasks and holdouts, and the intervals of all cells."""
+"""Means of cells over seeds, tasks and holdouts, and the intervals of all cells."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from pipeline.methods import CEILING, CONTROL, SEED, parse
+
 MEAN = "mean"
-CONTROL = "text-only"
 
 _KEYS = ("holdout", "task", "method")
-_COUNTS = ("responses", "skipped", "unchecked", "tokens", "wrong_tokens")
-_RATES = ("false_alarms", "detected")
+_COUNTS = ("responses", "skipped", "unchecked", "tokens", "wrong_tokens", "training")
+_RATES = (
+    *("false_alarms", "detected"),
+    *("average_precision", "response_auroc", "response_f1", "span_f1"),
+)
 CELL_SCHEMA = pl.Schema(
     [
         *((name, pl.String()) for name in _KEYS),
@@ -18,10 +25,32 @@ CELL_SCHEMA = pl.Schema(
         ("resamples", pl.List(pl.Float64)),
     ]
 )
+_ESTIMATE = ("auroc", "low", "high")
+_LEAD = ("lead", "lead_low", "lead_high")
+_GAP = ("gap", "gap_low", "gap_high")
+_NUMBERS = (*_ESTIMATE, *_LEAD, *_GAP, "worst_seed", "best_seed", *_RATES)
 
 
 def with_means(cells: pl.DataFrame, headline: list[str]) -> pl.DataFrame:
     """The rows of cells.csv. Every (holdout, task) cell weighs the same in a mean."""
+    names = pl.col("method").str.split_exact(SEED, 1).struct.rename_fields(["method", "seed"])
+    cells = cells.with_columns(names.struct.unnest())
+    rows = []
+    for holdout, task, group in _groups(cells, headline):
+        methods = {key[0]: some for key, some in group.group_by("method", maintain_order=True)}
+        for method, members in methods.items():
+            row = {"holdout": holdout, "task": task, "method": method, **_mean(members)}
+            base, without = parse(str(method))
+            for columns, other in ((_LEAD, CONTROL), (_GAP, base if without else CEILING)):
+                if other in methods:
+                    row |= zip(columns, _difference(members, methods[other]), strict=False)
+            rows.append(row)
+    schema: dict[str, type] = dict.fromkeys(_KEYS, str) | dict.fromkeys(_NUMBERS, float)
+    schema |= dict.fromkeys(("seeds", *_COUNTS), int) | {"note": str}
+    return pl.DataFrame(rows, schema).with_columns(pl.col(_NUMBERS).round(2))
+
+
+def _groups(cells: pl.DataFrame, headline: list[str]) -> Iterator[tuple[str, str, pl.DataFrame]]:
     tasks, holdouts = (
         cells[key].unique(maintain_order=True).to_list() for key in ("task", "holdout")
     )
@@ -32,44 +61,42 @@ def with_means(cells: pl.DataFrame, headline: list[str]) -> pl.DataFrame:
     holdout_groups = {name: [name] for name in holdouts} | (
         {MEAN: holdouts} if holdouts[1:] else {}
     )
-
-    rows = []
     for task, some_tasks in task_groups.items():
         for holdout, some_holdouts in holdout_groups.items():
-            group = cells.filter(
-                pl.col("task").is_in(some_tasks), pl.col("holdout").is_in(some_holdouts)
-            )
-            control = group.filter(method=CONTROL)
-            for (method,), members in group.group_by("method", maintain_order=True):
-                rows.append(
-                    {"holdout": holdout, "task": task, "method": method, **_mean(members, control)}
-                )
-    numbers = ("auroc", "low", "high", "lead", "lead_low", "lead_high", *_RATES)
-    schema = dict.fromkeys(_KEYS, str) | dict.fromkeys(numbers, float) | dict.fromkeys(_COUNTS, int)
-    return pl.DataFrame(rows, schema | {"note": str}).with_columns(pl.col(numbers).round(2))
+            inside = pl.col("task").is_in(some_tasks) & pl.col("holdout").is_in(some_holdouts)
+            yield holdout, task, cells.filter(inside)
 
 
-def _mean(cells: pl.DataFrame, control: pl.DataFrame) -> dict:
-    filled, control = cells.drop_nulls("auroc"), control.drop_nulls("auroc")
-    row = {name: cells[name].sum() for name in _COUNTS} | {
-        name: cells[name].mean() for name in _RATES
-    }
+def _mean(cells: pl.DataFrame) -> dict[str, Any]:
+    once, filled = cells.filter(pl.col("seed").is_null()), cells.drop_nulls("auroc")
+    row: dict[str, Any] = {name: once[name].sum() for name in _COUNTS}
+    row |= {name: cells[name].mean() for name in _RATES}
+    row |= {"seeds": len(cells) // len(once), "note": cells["note"].drop_nulls().first()}
     if filled.is_empty():
-        return row | {"note": cells["note"][0]}
-    row["note"] = cells["note"].drop_nulls().first()
-    if empty := len(cells) - len(filled):
-        row["note"] = f"without {empty} of {len(cells)} cells, which are empty"
+        return row
+    if empty := once["auroc"].null_count():
+        row["note"] = f"without {empty} of {len(once)} cells, which are empty"
+    if row["seeds"] > 1:
+        by_seed = filled.group_by("seed").agg(pl.col("auroc").mean())["auroc"]
+        row |= {"worst_seed": by_seed.min(), "best_seed": by_seed.max()}
     point, draws = _estimates(filled)
-    row |= dict(zip(("auroc", "low", "high"), (point, *_interval(draws)), strict=True))
-    if len(control):
-        base, base_draws = _estimates(control)
-        lead = (point - base, *_interval(draws - base_draws))
-        row |= dict(zip(("lead", "lead_low", "lead_high"), lead, strict=True))
-    return row
+    return row | dict(zip(_ESTIMATE, (point, *_interval(draws)), strict=True))
+
+
+def _difference(cells: pl.DataFrame, others: pl.DataFrame) -> list[float | None]:
+    """With its paired interval, over the cells that both methods fill."""
+    cells, others = cells.drop_nulls("auroc"), others.drop_nulls("auroc")
+    cells = cells.join(others, on=["holdout", "task"], how="semi", maintain_order="left")
+    if cells.is_empty():
+        return []
+    others = others.join(cells, on=["holdout", "task"], how="semi", maintain_order="left")
+    (point, draws), (base, base_draws) = _estimates(cells), _estimates(others)
+    return [point - base, *_interval(draws - base_draws)]
 
 
 def _estimates(cells: pl.DataFrame) -> tuple[float, np.ndarray]:
-    return cells["auroc"].to_numpy().mean(), np.mean(cells["resamples"].to_list(), axis=0)
+    draws = cells["resamples"].list.to_array(len(cells["resamples"][0])).to_numpy()
+    return cells["auroc"].to_numpy().mean(), draws.mean(0)
 
 
 def _interval(draws: np.ndarray) -> list[float | None]:

@@ -1,29 +1,52 @@
 """Stored arrays as graphs."""
 
-from dataclasses import fields
-
 import numpy as np
 import torch
+from torch import Tensor
 
 from lemon.attention.graph import Graph
-from pipeline.corpus import Item
+from lemon.monitor import Monitor
+from lemon.scorer import Scorer
+from lemon.signature.statistics import signature_of
+from pipeline.corpus import Item, probe_items
+from pipeline.store import Store
 
 
 class GraphReader:
-    """Reads a response's graph, and keeps what it has read until its budget is spent."""
+    """Reads a response's graph, and keeps what it has read until its budget is spent.
 
-    def __init__(self, cache_gb: float = 0) -> None:
-        self.room = cache_gb * 1e9
+    A `signed` reader serves networks that take signatures and no response edges.
+    """
+
+    def __init__(self, cache_gb: float = 0, signed: bool = False) -> None:
+        self.room, self.signed = cache_gb * 1e9, signed
         self.cache: dict[Item, list[np.ndarray]] = {}
+        self.signatures: dict[Store, Tensor] = {}
 
     def graph(self, item: Item, cells: np.ndarray | None = None) -> Graph:
         """`cells` picks cells by flat index, and its shape becomes (layer, head)."""
         if (arrays := self.cache.get(item)) is None:
-            arrays = [item.read(field.name) for field in fields(Graph)]
+            arrays = self._read(item)
             if (size := sum(array.nbytes for array in arrays)) <= self.room:
                 self.cache[item], self.room = arrays, self.room - size
         *per_cell, tokens = arrays
         if cells is not None:
-            per_cell = [a.reshape(len(a), -1, a.shape[-1]).take(cells, axis=1) for a in per_cell]
+            flat = (a.reshape(len(a), a.shape[1] * a.shape[2], a.shape[3]) for a in per_cell)
+            per_cell = [array.take(cells, axis=1) for array in flat]
         features, weight, lag = (torch.from_numpy(array)[None] for array in per_cell)
         return Graph(features.float(), weight.float(), lag.long(), torch.from_numpy(tokens)[None])
+
+    def _read(self, item: Item) -> list[np.ndarray]:
+        cells = item.read("cells")
+        edges = (
+            cells[..., :0] if self.signed else item.read(a) for a in ("edge_weight", "edge_lag")
+        )
+        return [cells, *edges, item.read("tokens")]
+
+    def signature(self, store: Store) -> Tensor:
+        if store not in self.signatures:
+            self.signatures[store] = signature_of(list(map(self.graph, probe_items(store))))
+        return self.signatures[store]
+
+    def scorer(self, monitor: Monitor, store: Store) -> Scorer:
+        return Scorer(monitor, store.grid[0], lambda: self.signature(store))

@@ -7,14 +7,18 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 from lemon.errors import LemonError
 from pipeline.examples import Example, Split, draw
 
+Sources = dict[Split, dict[str, NonNegativeInt]]
+
 
 class Sample(BaseModel):
     """Which examples an LLM gets, and how it answers those that come with no response."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    sources: dict[Split, dict[str, NonNegativeInt]] | None = None
+    sources: Sources | None = None
     """How many sources, by split and task. None takes everything."""
+    per_llm: dict[str, Sources] = {}
+    """For costly LLMs, splits that replace those of `sources`."""
     max_training_prompt_chars: PositiveInt | None = None
     """Leave longer prompts out of training and validation, to save time. Never out of the test."""
     max_new_tokens: PositiveInt = 256
@@ -26,7 +30,7 @@ class Sample(BaseModel):
 
 
 def choose(examples: list[Example], sample: Sample, llm: str, seed: int) -> list[Example]:
-    """Whole sources: the same test sources for every LLM, but its own draw of the others.
+    """Whole sources: one draw of the test sources for all LLMs, but its own of the others.
 
     Labels are scarce, so different training sources per LLM give the pool more of them.
     """
@@ -38,14 +42,16 @@ def choose(examples: list[Example], sample: Sample, llm: str, seed: int) -> list
             sources[example.split, example.task].setdefault(example.source, []).append(example)
 
     tasks = {example.task for example in examples}
-    for counts in (sample.sources or {}).values():
+    wanted = (sample.sources or {}) | sample.per_llm.get(llm, {})
+    for counts in wanted.values():
         if unknown := counts.keys() - tasks:
             raise LemonError(f"The sample names {sorted(unknown)}; the tasks are {sorted(tasks)}.")
 
     chosen = []
     for (split, task), members in sorted(sources.items()):
         order = sorted(members, key=lambda s: draw(seed, s, None if split == "test" else llm))
-        count = None if sample.sources is None else sample.sources.get(split, {}).get(task, 0)
+        everything = sample.sources is None and split not in wanted
+        count = None if everything else wanted.get(split, {}).get(task, 0)
         chosen += [example for source in order[:count] for example in members[source]]
     if not chosen:
         raise LemonError(f"No example is left for {llm} by the sample and any `only_llm` column.")

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, StringConstraint
 
 from lemon.nn.config import NetworkConfig
 from pipeline.catalog import LLMSpec
+from pipeline.methods import BaselineName, MonitorName
 from pipeline.sampling import Sample
 from pipeline.training.config import TrainingConfig
 from pipeline.validation import read_validated
@@ -48,10 +49,14 @@ class Settings(BaseModel):
 
     holdout: str
     pool: list[str] = Field(min_length=1)
+    leave_out: Literal["llm", "family"] = "llm"
+    families: dict[str, list[str]] = {}
     datasets: list[str] = Field(min_length=1)
     release: list[str]
-    monitors: list[Literal["lemon", "lemon-per-cell"]] = Field(min_length=1)
-    baselines: list[Literal["prob", "position", "text-only"]]
+    monitors: list[MonitorName] = Field(min_length=1)
+    baselines: list[BaselineName]
+    seeds: dict[MonitorName, PositiveInt] = {}
+    labelled: list[PositiveInt] = []
     seed: int = Field(ge=0, lt=2**32)
     data: dict[DatasetName, Data]
     ragtruth_url: str = Field(pattern=r"^https?://")
@@ -72,23 +77,34 @@ class Settings(BaseModel):
     def _names_agree(self) -> Self:
         if reserved := {"all", "none", "mean"} & set(self.llms):
             raise ValueError(f"An LLM cannot be called {reserved.pop()!r}.")
-        for field in ("pool", "datasets", "release", "monitors", "baselines", "llms"):
+        for field in ("pool", "datasets", "release", "monitors", "baselines", "labelled", "llms"):
             if len(set(names := getattr(self, field))) < len(names):
                 raise ValueError(f"`{field}` names something twice.")
         check_known("holdout", [self.holdout], ["all", *self.llms], "llms")
         check_known("pool", self.pool, self.llms, "llms")
+        if self.leave_out == "family":  # An LLM left off the list would train its relatives.
+            members = [llm for family in self.families.values() for llm in family]
+            check_known("pool", [*self.pool, *self.holdouts()], members, "families")
         check_known("datasets", self.datasets, list(self.data), "data")
         check_known("release", self.release, self.datasets, "datasets")
-        if self.pool == self.holdouts() and len(self.pool) == 1:
-            raise ValueError("The pool needs an LLM to train on besides the holdout.")
-        if self.release and "lemon" not in self.monitors:
-            raise ValueError("`release` needs `lemon` among the `monitors`.")
-        if "per_cell" in self.network.model_fields_set:
-            raise ValueError("Choose the per-cell variant in `monitors`, not in `network`.")
+        for holdout in self.holdouts():
+            if not self.teachers(holdout):
+                left_out = "the holdout" if self.leave_out == "llm" else f"{holdout}'s family"
+                raise ValueError(f"The pool needs an LLM to train on besides {left_out}.")
+        if self.monitors[0] == "charm":
+            raise ValueError("The first of the `monitors` is released, so it cannot be `charm`.")
+        if variant := self.network.model_fields_set & {"per_cell", "signatures", "without"}:
+            raise ValueError(f"Choose `{variant.pop()}` in `monitors`, not in `network`.")
         return self
 
     def holdouts(self) -> list[str]:
         return self.pool if self.holdout == "all" else [self.holdout]
+
+    def teachers(self, holdout: str) -> list[str]:
+        """The LLMs whose labels train the monitors for `holdout`."""
+        families = self.families.values() if self.leave_out == "family" else []
+        left_out = {holdout}.union(*(family for family in families if holdout in family))
+        return sorted(set(self.pool) - left_out)
 
     def llm_file(self, name: str) -> Path:
         return self.catalog / f"{name}.yaml"

@@ -8,6 +8,7 @@ zeros, so a finished store lists its files and is refused if they are not all th
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NoReturn
 
 import numpy as np
 import zarr
@@ -16,7 +17,10 @@ from zarr.codecs import BloscCodec
 from lemon.errors import LemonError
 
 FORMAT = "lemon-graphs"
-VERSION = 1
+VERSION = 2
+"""Version 1 lacks the probes and the array `hidden`."""
+PROBE = "#probe-"
+"""How the names of the probes' entries start."""
 CHUNK = 128
 SHARD = 4096
 
@@ -100,9 +104,9 @@ class Store:
         record: dict = dict(group.attrs)
         if record.get("format") != FORMAT:
             raise StoreError(f"{path} is not a LEMON graph store.")
-        if record["version"] != VERSION:
+        if record["version"] not in range(1, VERSION + 1):
             raise StoreError(
-                f"{path} has format version {record['version']}; this release reads {VERSION}."
+                f"{path} has format version {record['version']}; this release reads 1 to {VERSION}."
             )
         if "files" not in record:
             raise StoreError(f"{path} is unfinished: its extraction did not end.")
@@ -111,9 +115,24 @@ class Store:
             raise StoreError(f"{path} was extracted from {what}.")
         if damaged := sorted(record["files"].items() - _files(path).items()):
             raise StoreError(f"{path} is damaged: {damaged[0][0]} is missing or cut short.")
-        self.entries = {name: Entry(*entry) for name, entry in record["entries"].items()}
-        self.arrays = dict(group.arrays())
+        self.path, self.arrays = path, dict(group.arrays())
+        self.places = {name: Entry(*entry) for name, entry in record["entries"].items()}
+        self.entries = {k: entry for k, entry in self.places.items() if not k.startswith(PROBE)}
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        """The LLM's layers and heads."""
+        _, layers, heads, _ = self.arrays["cells"].shape
+        return layers, heads
+
+    def probes(self) -> list[str]:
+        return [name for name in self.places if name.startswith(PROBE)] or self._lacks("probes")
 
     def read(self, response: str, array: str) -> np.ndarray:
-        entry = self.entries[response]
+        entry = self.places[response]
+        if array not in self.arrays:
+            self._lacks(f"`{array}`")
         return np.asarray(self.arrays[array][entry.start : entry.start + entry.length])
+
+    def _lacks(self, what: str) -> NoReturn:
+        raise StoreError(f"{self.path} is an older store without {what}. `dvc repro` renews it.")

@@ -1,68 +1,140 @@
-"""Markdown tables from the rows of cells.csv."""
+"""Tables of text from the rows of cells.csv."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from pipeline.means import CONTROL, MEAN
+from pipeline.means import MEAN
+from pipeline.methods import ADAPTED, CEILING, CONTROL, LIVE, parse
 
 Cell = dict[str, Any]
+Table = list[list[str]]
+"""Its first line is the header."""
+
+CAPTION = (
+    "Token AUROC × 100 on each held-out LLM, with 95% intervals. Bold is the best method that has "
+    "no labels from that LLM. Differences are paired. AP is average precision per token."
+)
+_MEASURES = {
+    "average_precision": "AP",
+    "span_f1": "Span F1",
+    "response_auroc": "Response AUROC",
+    "response_f1": "Response F1",
+}
 
 
-def markdown(cells: pl.DataFrame) -> str:
-    """The paper's layout, a row per held-out LLM and a column per method, for each task."""
-    sections = [
-        "Token AUROC × 100 on the held-out LLM, with 95% intervals. Bold is a row's best.\n"
-    ]
-    for (task,), table in cells.group_by("task", maintain_order=True):
-        methods = table["method"].unique(maintain_order=True).to_list()
-        lines, notes = [["Held-out LLM", *methods, "Responses"]], []
-        for (holdout,), group in table.group_by("holdout", maintain_order=True):
-            row, best = group.to_dicts(), group["auroc"].max()
-            lines.append(
-                [holdout, *(_auroc(cell, cell["auroc"] == best) for cell in row), _count(row[0])]
-            )
-            if row[0]["note"]:
-                notes.append(f"\n{holdout}: {row[0]['note']}.\n")
-        if CONTROL in methods:
-            lines.append([f"{holdout} minus {CONTROL}", *map(_lead, row), ""])
-        title = "Mean over tasks" if task == MEAN else task
-        sections.append(f"## {title}\n\n{_table(lines)}\n{''.join(notes)}")
-    return "\n".join(sections)
+class Section(NamedTuple):
+    title: str
+    tables: list[Table]
+    notes: list[str]
+
+
+def sections(cells: pl.DataFrame) -> list[Section]:
+    """One per task, or mean of tasks. Fine-tuned monitors are left to their figure."""
+    cells = cells.filter(~pl.col("method").str.starts_with(ADAPTED))
+    result = []
+    for (task,), group in cells.group_by("task", maintain_order=True):
+        ablated = pl.col("method").is_in([m for m in group["method"] if parse(m)[1]])
+        tables = [by_holdout(group.filter(~ablated)), summary(group.filter(~ablated))]
+        if len(group.filter(ablated)):
+            tables.append(ablations(group))
+        result.append(Section("Mean over tasks" if task == MEAN else task, tables, _notes(group)))
+    return result
+
+
+def by_holdout(cells: pl.DataFrame) -> Table:
+    """For one task: a line per method and a column per held-out LLM."""
+    columns = [["Method", *cells["method"].unique(maintain_order=True), "Test responses"]]
+    for (holdout,), group in cells.group_by("holdout", maintain_order=True):
+        best = group.filter(pl.col("method") != CEILING)["auroc"].max()
+        values = [_auroc(cell, cell["auroc"] == best) for cell in group.to_dicts()]
+        columns.append([holdout, *values, _count(group.row(0, named=True))])
+    return [list(line) for line in zip(*columns, strict=True)]
+
+
+def summary(cells: pl.DataFrame) -> Table:
+    """For one task: every measure, over all the holdouts."""
+    methods = set(cells["method"])
+    rivals = {key: name for key, name in (("lead", CONTROL), ("gap", CEILING)) if name in methods}
+    lines = [["Method", "AUROC", *(f"minus {n}" for n in rivals.values()), *_MEASURES.values()]]
+    for cell in _overall(cells).to_dicts():
+        gaps = ("" if cell["method"] == n else _difference(cell, key) for key, n in rivals.items())
+        lines.append([cell["method"], _auroc(cell), *gaps, *(_number(cell[k]) for k in _MEASURES)])
+    return lines
+
+
+def ablations(cells: pl.DataFrame) -> Table:
+    """For one task: what each method loses without a part, over all the holdouts."""
+    lines = [["Method", "Without", "AUROC", "Change"]]
+    rows = [(*parse(cell["method"]), cell) for cell in _overall(cells).to_dicts()]
+    for base, without, cell in sorted(rows, key=lambda row: (row[0], row[1] is not None)):
+        if any(other == base and part for other, part, _ in rows):
+            change = _difference(cell, "gap") if without else ""
+            lines.append([base, (without or "").replace("-", " "), _auroc(cell), change])
+    return lines
 
 
 def release_table(cells: pl.DataFrame) -> str:
-    """The `lemon-live` method by task, over all the holdouts, for a model card."""
-    last = cells.filter(holdout=cells["holdout"][-1])
+    """The released method by task, over all the holdouts, for a model card."""
+    last = _overall(cells)
     controls = {cell["task"]: _auroc(cell) for cell in last.filter(method=CONTROL).to_dicts()}
     lines = [["Task", "AUROC", f"`{CONTROL}` control", "Faithful flagged", "Hallucinated flagged"]]
-    for cell in last.filter(method="lemon-live").to_dicts():
+    for cell in last.filter(method=LIVE).to_dicts():
         rates = (
             "–" if cell[k] is None else f"{cell[k]:.0f}%" for k in ("false_alarms", "detected")
         )
         lines.append([cell["task"], _auroc(cell), controls.get(cell["task"], "–"), *rates])
-    return _table(lines)
+    return markdown_table(lines)
+
+
+def markdown(cells: pl.DataFrame) -> str:
+    blocks = [CAPTION]
+    for title, tables, notes in sections(cells):
+        blocks += [f"## {title}", *map(markdown_table, tables), *notes]
+    return "\n\n".join(blocks) + "\n"
+
+
+def markdown_table(lines: Table) -> str:
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines = [lines[0], ["-" * width for width in widths], *lines[1:]]
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+
+
+def _overall(cells: pl.DataFrame) -> pl.DataFrame:
+    """The mean over holdouts, or the only one."""
+    return cells.filter(holdout=cells["holdout"][-1])
+
+
+def _notes(cells: pl.DataFrame) -> list[str]:
+    notes = [
+        "{method} is the mean of {seeds} seeds, from {worst_seed:.1f} to {best_seed:.1f}.".format(
+            **cell
+        )
+        for cell in _overall(cells).drop_nulls("worst_seed").to_dicts()
+    ]
+    noted = cells.drop_nulls("note").group_by("holdout", "note", maintain_order=True).agg("method")
+    for holdout, note, methods in noted.iter_rows():
+        which = "" if len(methods) == cells["method"].n_unique() else f", {', '.join(methods)}"
+        notes.append(f"{holdout}{which}: {note}.")
+    return notes
+
+
+def _number(value: float | None) -> str:
+    return "–" if value is None else f"{value:.1f}"
 
 
 def _auroc(cell: Cell, bold: bool = False) -> str:
-    if cell["auroc"] is None:
-        return "–"
-    value = f"**{cell['auroc']:.1f}**" if bold else f"{cell['auroc']:.1f}"
+    value = _number(cell["auroc"])
+    if bold and cell["auroc"] is not None:
+        value = f"**{value}**"
     return value if cell["low"] is None else f"{value} ({cell['low']:.0f}–{cell['high']:.0f})"
 
 
-def _lead(cell: Cell) -> str:
-    if cell["lead_low"] is None or cell["method"] == CONTROL:
-        return ""
-    return f"{cell['lead']:+.1f} ({cell['lead_low']:+.1f}, {cell['lead_high']:+.1f})"
+def _difference(cell: Cell, key: str) -> str:
+    point, low, high = (cell[key + end] for end in ("", "_low", "_high"))
+    return "–" if low is None else f"{point:+.1f} ({low:+.1f}, {high:+.1f})"
 
 
 def _count(cell: Cell) -> str:
     left_out = [f"{cell[kind]} {kind}" for kind in ("skipped", "unchecked") if cell[kind]]
     return ", ".join([str(cell["responses"]), *left_out])
-
-
-def _table(lines: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines = [lines[0], ["-" * width for width in widths], *lines[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -1,7 +1,9 @@
 import os
+import tempfile
 
 # Tests run side by side, and their tensors are too small for threads to help.
 os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["HF_ASSETS_CACHE"] = (signatures := tempfile.TemporaryDirectory()).name
 
 import pytest
 from hypothesis import settings

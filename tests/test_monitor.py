@@ -6,24 +6,30 @@ import torch
 
 from lemon import LemonError, Monitor, Report, Span
 from lemon.calibration import threshold_for
+from lemon.scorer import Scorer
 from tests import tiny
-from tests.nn.symmetry import random_graph
+from tests.nn.symmetry import random_graph, random_signature
 
 
-def test_a_saved_monitor_opens_whole_without_touching_the_seed(tmp_path):
-    monitor = tiny.monitor(per_cell=True).with_threshold([0.1, 0.2, 0.3], 0.25)
+def scorer(monitor, graph):
+    return Scorer(monitor, graph.cells.shape[2], lambda: random_signature(graph)[0])
+
+
+@pytest.mark.parametrize("method", ["lemon-per-cell", "lemon-signature-without-layer-path"])
+def test_a_saved_monitor_opens_whole_without_touching_the_seed(tmp_path, method):
+    monitor = tiny.monitor(method).with_threshold([0.1, 0.2, 0.3], 0.25)
     monitor.save(tmp_path)
     graph, state = random_graph(), torch.get_rng_state()
     loaded = Monitor.load(tmp_path)
     assert torch.equal(torch.get_rng_state(), state)
     assert loaded.calibration == monitor.calibration
-    assert torch.equal(loaded.scores(graph), monitor.scores(graph))
+    torch.testing.assert_close(*(scorer(m, graph).scores(graph) for m in (loaded, monitor)))
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "format version 2"),
+        ({"version": 3}, "format version 3"),
         ({"format": "other"}, "its format is 'other'"),
         ({"network": {"width": 32}}, "size mismatch"),
     ],
@@ -78,7 +84,11 @@ def test_spans_are_runs_of_whole_characters_past_the_threshold():
     "response", ["", "a", " Dvořák 東京 👩‍👩‍👧 e\u0301\r\n<|im_end|>", "x." * 400]
 )
 def test_every_token_of_any_response_is_scored(response, tokenizer):
-    report = tiny.monitor().attach(tiny.llm(), tokenizer).score('{"city": "Oslo"}', response)
+    report = (
+        tiny.monitor("lemon-signature")
+        .attach(tiny.llm(), tokenizer)
+        .score('{"city": "Oslo"}', response)
+    )
     expected = tokenizer(response, add_special_tokens=False, split_special_tokens=True)["input_ids"]
     assert report.text == response
     assert len(report.tokens) == len(expected)
@@ -89,12 +99,6 @@ def test_a_long_response_scores_the_same_in_windows_and_under_autocast():
     monitor, graph = tiny.monitor(), random_graph(tokens=600, layers=2, heads=2)
     expected = monitor.network(graph).detach()
     with torch.autocast("cpu", torch.bfloat16):
-        torch.testing.assert_close(monitor.logits(graph), expected, atol=1e-4, rtol=1e-4)
-
-
-def test_a_fine_tuned_model_with_its_parents_name_gets_its_own_scores(tokenizer):
-    monitor, parent, child = tiny.monitor(), tiny.llm(seed=0), tiny.llm(seed=1)
-    parent.config.name_or_path = child.config.name_or_path = "team/llm"
-    alone = tiny.monitor().attach(child, tokenizer).score("a", tiny.TEXT)
-    assert monitor.attach(parent, tokenizer).score("a", tiny.TEXT) != alone
-    assert monitor.attach(child, tokenizer).score("a", tiny.TEXT) == alone
+        torch.testing.assert_close(
+            scorer(monitor, graph).logits(graph), expected, atol=1e-4, rtol=1e-4
+        )

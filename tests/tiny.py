@@ -13,8 +13,9 @@ from tokenizers import (
 from transformers import AutoConfig, AutoModelForCausalLM, LlamaTokenizer, PreTrainedTokenizerFast
 
 from lemon import Monitor
+from lemon.monitor import build_network
 from lemon.nn.config import NetworkConfig
-from lemon.nn.network import Network
+from pipeline.methods import network_config
 
 VOCABULARY = 320
 WINDOW = 12
@@ -96,10 +97,10 @@ def sentencepiece(template=None, legacy=False):
     )
 
 
-def monitor(per_cell=False):
+def monitor(method="lemon"):
     """Its weights are scaled up, so that a small fault in the graph moves its scores."""
     torch.manual_seed(0)
-    network = Network(NetworkConfig(per_cell=per_cell, depth=2))
+    network = build_network(network_config(method, NetworkConfig(depth=2)))
     for parameter in network.parameters():
         parameter.data += 0.1 * torch.randn_like(parameter)
     return Monitor(network.eval())

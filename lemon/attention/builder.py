@@ -25,6 +25,7 @@ class NodeBuilder:
 
     The row that predicted the token at position p is that of position p - 1, the current token.
     Sequences are left-padded: each prompt runs from its `first` position to `prompt_length`.
+    Without `edges`, the graph's edge axis is empty.
     """
 
     def __init__(
@@ -33,8 +34,9 @@ class NodeBuilder:
         first: Int[Tensor, " batch"],
         prompt_length: int,
         count: int,
+        edges: bool = True,
     ) -> None:
-        self.prompt_length = prompt_length
+        self.prompt_length, self.edges = prompt_length, edges
         self.emitted = ids[:, -count:]
         self.first = first[:, None, None]
         position = torch.arange(ids.shape[1] - 1, device=ids.device)
@@ -75,6 +77,9 @@ class NodeBuilder:
         peak = prompt.amax(-1, keepdim=True)
         concentration = prompt.norm(dim=-1, keepdim=True) / (masses[..., 3:4] + 1e-6)
         cells = torch.cat([masses, peak, concentration], dim=-1)
+        if not self.edges:
+            cells = cells.unflatten(2, grid)
+            return RowSummary(cells, cells[..., :0], self.first.new_empty(*cells.shape[:4], 0))
 
         if response.shape[-1] < EDGES_PER_CELL:
             response = pad(response, (0, EDGES_PER_CELL))

@@ -47,3 +47,12 @@ class Graph:
         """Concatenate along the token axis."""
         columns = zip(*(graph.tensors() for graph in graphs), strict=True)
         return cls(*(torch.cat(column, dim=1) for column in columns))
+
+
+def cell_levels(graph: Graph) -> Float[Tensor, "batch token layer head cell_feature"]:
+    """Attention on a log scale, from about -1.5 for none to 2 for all."""
+    return (graph.cells + 1e-3).log_().div_(2).add_(2)
+
+
+def token_levels(graph: Graph) -> Float[Tensor, "batch token token_feature"]:
+    return graph.tokens.abs().log1p()

@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -27,8 +27,16 @@ class Exchange(NamedTuple):
     response: list[int]
 
 
-def replay(model: PreTrainedModel, exchanges: Sequence[Exchange]) -> Iterator[Graph]:
-    """One graph per exchange; no response may be empty. What all prompts start with runs once."""
+def replay(
+    model: PreTrainedModel,
+    exchanges: Sequence[Exchange],
+    layers: Container[int] | None = None,
+    edges: bool = True,
+) -> Iterator[Graph]:
+    """One graph per exchange, of some `layers` or all. No response may be empty.
+
+    What all prompts start with runs once.
+    """
     for prompt, response in exchanges:
         check_fits(model, len(prompt), len(response))
     shared = DynamicCache(config=model.config)
@@ -40,10 +48,16 @@ def replay(model: PreTrainedModel, exchanges: Sequence[Exchange]) -> Iterator[Gr
         cache, done, blocks = copy.deepcopy(shared), len(prefix), []
         for start in range(len(prompt), ids.shape[1], BLOCK):
             seen = ids[:, : start + BLOCK]
-            builder = NodeBuilder(seen, ids.new_zeros(1), len(prompt), seen.shape[1] - start)
-            blocks.append(_block(model, builder, seen[:, :-1], done, cache))
+            count = seen.shape[1] - start
+            builder = NodeBuilder(seen, ids.new_zeros(1), len(prompt), count, edges)
+            blocks.append(_block(model, builder, seen[:, :-1], done, cache, layers))
             done = seen.shape[1] - 1
         yield Graph.join(blocks)
+
+
+def depth(model: PreTrainedModel) -> int:
+    """How many layers have attention, which only a forward pass tells."""
+    return next(replay(model, [Exchange([0], [0])])).cells.shape[2]
 
 
 def _shared_prefix(exchanges: Sequence[Exchange]) -> list[int]:
@@ -56,20 +70,28 @@ def _shared_prefix(exchanges: Sequence[Exchange]) -> list[int]:
 
 
 def _block(
-    model: PreTrainedModel, builder: NodeBuilder, ids: Tensor, done: int, cache: Cache
+    model: PreTrainedModel,
+    builder: NodeBuilder,
+    ids: Tensor,
+    done: int,
+    cache: Cache,
+    layers: Container[int] | None,
 ) -> Graph:
     count = builder.emitted.shape[1]
-    layers: list[RowSummary] = []
+    summaries: list[RowSummary | None] = []
 
     def observe(call: AttentionCall) -> None:
+        if layers is not None and len(summaries) not in layers:
+            summaries.append(None)
+            return
         with torch.autocast(ids.device.type, enabled=False):
             rows = attention_rows([call.last(count)], ids.shape[1], ids.device)
-            layers.append(builder.summarise(rows))
+            summaries.append(builder.summarise(rows))
 
     with tap(model, observe):
         logits = forward(model, ids[:, done:], cache, keep=count)
-    check_seen(model, layers)
-    return builder.build(layers, logits)
+    check_seen(model, summaries)
+    return builder.build([summary for summary in summaries if summary], logits)
 
 
 def cache_argument(model: PreTrainedModel, cache: Cache) -> dict[str, Any]:

@@ -11,9 +11,9 @@ from lemon.context import check_fits
 from lemon.generation.live import LiveGraph
 from lemon.generation.options import Options
 from lemon.generation.transcript import Transcript
-from lemon.monitor import Monitor
 from lemon.nn.cache import Cache
 from lemon.report import finite
+from lemon.scorer import Scorer
 from lemon.text import left_pad
 
 
@@ -22,12 +22,12 @@ class Decoding:
 
     def __init__(
         self,
-        monitor: Monitor,
+        scorer: Scorer,
         model: PreTrainedModel,
         prompts: Sequence[list[int]],
         options: Options,
     ) -> None:
-        self.monitor, self.model, self.options = monitor, model, options
+        self.scorer, self.model, self.options = scorer, model, options
         self.ids, self.mask = left_pad(prompts, options.pad, model.device)
         self.prompt_length = self.ids.shape[1]
         check_fits(model, self.prompt_length, options.given.get("max_new_tokens") or 1)
@@ -40,8 +40,8 @@ class Decoding:
         def step(ids: Tensor, llm_scores: Any, **_: Any) -> Tensor:
             check_fits(self.model, self.prompt_length, ids.shape[1] - self.prompt_length)
             with torch.inference_mode(), torch.autocast(ids.device.type, enabled=False):
-                node = self.graph.node(ids, self.monitor.layers)
-                scores = finite(self.monitor.scores(node, self.cache)[:, 0].tolist())
+                node = self.graph.node(ids, self.scorer.layers, self.scorer.reads_edges)
+                scores = finite(self.scorer.scores(node, self.cache)[:, 0].tolist())
             halted = self.options.criteria(ids, llm_scores).tolist()
             rows = zip(transcripts, ids[:, -1].tolist(), scores, halted, strict=True)
             for transcript, token_id, score, halt in rows:

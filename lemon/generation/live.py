@@ -1,7 +1,7 @@
 """Build the graph one node at a time, from the forward passes that `generate()` makes anyway."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -54,12 +54,12 @@ class LiveGraph:
     def _observe(self, call: AttentionCall) -> None:
         self.calls.append(call.last(1))
 
-    def node(self, ids: Int[Tensor, "batch position"], layers: Callable[[int], list[int]]) -> Graph:
-        """The node of the token just appended to `ids`, in the `layers` chosen for this depth."""
+    def node(self, ids: Int[Tensor, "batch position"], layers: list[int], edges: bool) -> Graph:
+        """The node of the token just appended to `ids`, in some of the `layers`."""
         check_seen(self.model, self.calls)
-        builder = NodeBuilder(ids, self.first, self.prompt_length, count=1)
+        builder = NodeBuilder(ids, self.first, self.prompt_length, 1, edges)
         # All layers at once: between the LLM's own operations, each small one runs cold.
-        calls = [self.calls[layer] for layer in layers(len(self.calls))]
+        calls = [self.calls[layer] for layer in layers]
         rows = attention_rows(calls, ids.shape[1] - 1, ids.device)
         self.calls = []  # They hold keys that a growing cache is about to replace.
         return builder.build([builder.summarise(rows)], self.logits)

@@ -1,6 +1,10 @@
 """The shape of a monitor's network."""
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
+
+Part = Literal["layer-path", "response-edges", "probabilities", "signatures", "attention"]
 
 
 class NetworkConfig(BaseModel):
@@ -9,10 +13,14 @@ class NetworkConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     width: int = Field(16, gt=0, le=1024, multiple_of=16)
-    """Channels per cell."""
+    """Channels per cell; with `signatures`, channels read from all cells together."""
     token_width: int = Field(48, gt=0, le=1024, multiple_of=16)
     """Channels per token, once the cells are pooled."""
     depth: int = Field(1, gt=0, le=16)
     """Rounds of message passing."""
     per_cell: bool = False
     """Run the transformer on each cell's sequence before pooling, instead of once after it."""
+    signatures: bool = False
+    """Weigh heads by their signatures, instead of passing messages and pooling them alike."""
+    without: Part | None = None
+    """What an ablation leaves out."""

@@ -19,12 +19,12 @@ class MessagePassing(nn.Module):
     the attention on a kept edge. Scaling by w_ij makes an absent edge one of weight zero.
     """
 
-    def __init__(self, width: int, supernode_features: int) -> None:
+    def __init__(self, width: int, supernode_features: int, layer_path: bool = True) -> None:
         super().__init__()
         self.supernode_edge = nn.Linear(supernode_features, width)  # Its bias is p.
         self.response_edge = nn.Parameter(torch.zeros(width))
-        self.supernode_stream = Wreath(width)
-        self.response_stream = Wreath(width)
+        self.supernode_stream = Wreath(width, layer_path)
+        self.response_stream = Wreath(width, layer_path)
         self.merge = mlp(2 * width, width, width)
 
     def forward(

@@ -1,21 +1,18 @@
-"""The monitor's network: from a token graph to one logit per token."""
+"""The paper's network: from a token graph to one logit per token."""
 
 import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from lemon.attention.features import (
-    CELL_FEATURES,
-    NODE_FEATURES,
-    SUPERNODE_FEATURES,
-    TOKEN_FEATURES,
-)
-from lemon.attention.graph import Graph
+from lemon.attention.features import CELL_FEATURES, NODE_FEATURES, SUPERNODE_FEATURES
+from lemon.attention.graph import Graph, cell_levels
+from lemon.nn.ablation import ablate_graph
 from lemon.nn.cache import Cache
 from lemon.nn.causal import CausalTransformer
 from lemon.nn.config import NetworkConfig
 from lemon.nn.message import MessagePassing
 from lemon.nn.running import RunningMean
+from lemon.nn.tokens import TokenInputs
 from lemon.nn.wreath import mlp
 
 
@@ -29,12 +26,13 @@ class Network(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config = config
-        width, token_features = config.width, 2 * len(TOKEN_FEATURES) + 1
-        self.cell_mean, self.token_mean = RunningMean(), RunningMean()
+        width, token_features = config.width, TokenInputs.width
+        self.cell_mean, self.tokens = RunningMean(), TokenInputs()
         self.project_cells = nn.Linear(2 * len(CELL_FEATURES), width, bias=False)
         self.project_token = nn.Linear(token_features, width)
         self.rounds = nn.ModuleList(
-            MessagePassing(width, 2 * len(SUPERNODE_FEATURES)) for _ in range(config.depth)
+            MessagePassing(width, 2 * len(SUPERNODE_FEATURES), config.without != "layer-path")
+            for _ in range(config.depth)
         )
         self.transformer = CausalTransformer(width if config.per_cell else config.token_width)
         self.pooled = nn.Linear(width + token_features, config.token_width)
@@ -42,8 +40,8 @@ class Network(nn.Module):
 
     def forward(self, graph: Graph, cache: Cache | None = None) -> Float[Tensor, "batch token"]:
         """Score the tokens of `graph`, which continues whatever `cache` has seen."""
-        cache = cache or Cache()
-        cells, tokens = self._cell_inputs(graph, cache), self._token_inputs(graph, cache)
+        cache, graph = cache or Cache(), ablate_graph(graph, self.config.without)
+        cells, tokens = self._cell_inputs(graph, cache), self.tokens(graph, cache)
         supernode = cells[..., 2 * len(NODE_FEATURES) :]
         x = self.project_cells(cells) + self.project_token(tokens)[:, :, None, None]
         for layer in self.rounds:
@@ -58,11 +56,5 @@ class Network(nn.Module):
 
     def _cell_inputs(self, graph: Graph, cache: Cache) -> Tensor:
         """Each feature on a log scale, followed by its departure from the cell's mean so far."""
-        level = (graph.cells + 1e-3).log_().div_(2).add_(2)
+        level = cell_levels(graph)
         return torch.stack([level, level - self.cell_mean(level, cache)], dim=-1).flatten(-2)
-
-    def _token_inputs(self, graph: Graph, cache: Cache) -> Tensor:
-        level = graph.tokens.abs().log1p()
-        index = torch.arange(cache.length, cache.length + len(graph), device=level.device)
-        position = (index.float().log1p() / 2 - 2).expand(len(level), -1)[..., None]
-        return torch.cat([level, self.token_mean(level, cache), position], dim=-1)

@@ -20,17 +20,19 @@ class Wreath(nn.Module):
     Heads are pooled by their mean and not their sum, so the scale does not depend on H.
     """
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, layer_path: bool = True) -> None:
         super().__init__()
         self.own = nn.Linear(width, width, bias=False)
         self.others = nn.Linear(width, width)
         self.out = nn.Linear(width, width, bias=False)
-        self.layers = mlp(3 * width, width, width)
+        self.layers = mlp(3 * width, width, width) if layer_path else None
 
     def forward(
         self, x: Float[Tensor, "*batch layer head dim"]
     ) -> Float[Tensor, "*batch layer head dim"]:
         mean = x.mean(-2, keepdim=True)
         head_path = self.out((self.own(x) + self.others(mean)).relu_())
+        if self.layers is None:
+            return head_path
         layer_path = self.layers(torch.cat([mean.roll(1, -3), mean, mean.roll(-1, -3)], dim=-1))
         return head_path + layer_path

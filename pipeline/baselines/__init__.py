@@ -1,22 +1,33 @@
-"""What a monitor has to beat. A baseline's weights are a list of numbers, saved as JSON."""
+"""What a monitor has to beat. All but `charm` are linear in their features, and saved as JSON."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from pipeline.baselines import aligned, features, linear
+from pipeline.baselines.linear import Features, Linear
+from pipeline.corpus import read_split
+from pipeline.examples import draw
 
-import numpy as np
-
-from pipeline.baselines import text_only
-from pipeline.corpus import Item
-
-
-class Baseline(NamedTuple):
-    score: Callable[[Item, list[float]], np.ndarray]
-    """One number per token; higher is worse."""
-    fit: Callable[[list[Item]], list[float]] = lambda train: []
-
-
-BASELINES = {
-    "prob": Baseline(lambda item, _: -item.token_features("log_prob")[:, 0]),
-    "position": Baseline(lambda item, _: np.arange(len(item.labels))),
-    "text-only": Baseline(text_only.score, text_only.fit),
+FEATURES: dict[str, Features] = {
+    "prob": features.surprise,
+    "position": features.position,
+    "text-only": features.text,
+    "lookback": features.lookback,
+    "lookback-align": features.lookback,
+    "hidden-state": features.hidden_state,
+    "lookback-supervised": features.lookback,
 }
+
+MAX_HIDDEN_RESPONSES = 1024
+"""States are so wide that a probe takes few tokens. Reading more responses would gain nothing."""
+
+
+def fit(name: str, dataset: str, teachers: list[str], holdout: str) -> Linear:
+    if name == "lookback-align":
+        return aligned.fit(dataset, teachers, holdout)
+    llms = [holdout] if name == "lookback-supervised" else teachers
+    validation = read_split(dataset, llms, "validation")
+    if name in ("prob", "position"):
+        return Linear().with_cutoffs(FEATURES[name], validation)
+    windows = (1,) if name == "text-only" else linear.WINDOWS
+    train = read_split(dataset, llms, "train")
+    if name == "hidden-state":
+        train = sorted(train, key=lambda item: draw(item.source))[:MAX_HIDDEN_RESPONSES]
+    return linear.fit(FEATURES[name], train, validation, windows)

@@ -24,8 +24,9 @@ def run(settings: Settings, dataset: str, llm: str) -> None:
     path, workers = work / "store.zarr", Workers(spec, settings.compute)
 
     parts, entries = workers.call(extraction.plan, responses)
-    print(f"{llm}: {len(entries)} responses; {len(responses) - len(entries)} empty or too long.")
-    if not entries:
+    kept = sum(response.id in entries for response in responses)
+    print(f"{llm}: {kept} responses; {len(responses) - kept} empty or too long.")
+    if not kept:
         raise LemonError(f"Every response in {source} is empty or longer than {llm}'s context.")
     receipts = {work / f"{part.start}.done": part for part in parts}
     jobs = {receipt: (path, part) for receipt, part in receipts.items() if not receipt.exists()}

@@ -1,16 +1,21 @@
-"""Fit the baselines on the labels that the holdout's monitors get."""
+"""Fit the linear baselines. Only `lookback-supervised` gets the holdout's labels."""
 
 import json
+from typing import Any
 
-from pipeline import layout
-from pipeline.baselines import BASELINES
-from pipeline.corpus import read_split, teachers
+from pipeline import baselines, layout
+from pipeline.corpus import OneClassError
 from pipeline.settings import Settings
 
 
 def run(settings: Settings, dataset: str, holdout: str) -> None:
-    train = read_split(dataset, teachers(settings.pool, holdout), "train")
-    weights = {name: BASELINES[name].fit(train) for name in settings.baselines}
+    fitted: dict[str, Any] = dict.fromkeys(settings.baselines)
+    for name in settings.baselines:
+        try:
+            linear = baselines.fit(name, dataset, settings.teachers(holdout), holdout)
+            fitted[name] = linear.model_dump()
+        except OneClassError as error:
+            print(f"{name} gets empty cells. {error}")
     output = layout.baselines(dataset, holdout)
     output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(json.dumps(weights, indent=2) + "\n")
+    output.write_text(json.dumps(fitted) + "\n")

@@ -14,7 +14,7 @@ from pipeline.tables import release_table
 
 def run(settings: Settings, dataset: str) -> None:
     trained, output = (
-        layout.monitor(dataset, "none", "lemon") / layout.LIVE,
+        layout.monitor(dataset, "none", settings.monitors[0]) / layout.LIVE,
         layout.release(dataset),
     )
     labels = pl.read_parquet([layout.labels(dataset, llm) for llm in settings.pool])
@@ -22,6 +22,7 @@ def run(settings: Settings, dataset: str) -> None:
     card = Template(template, undefined=StrictUndefined, keep_trailing_newline=True).render(
         monitor=json.loads((trained / "monitor.json").read_bytes()),
         tasks=sorted(labels.filter(split="train")["task"].unique()),
+        method=settings.monitors[0],
         kind=settings.data[dataset].kind,
         table=release_table(pl.read_csv(layout.report(dataset) / "cells.csv")),
     )

@@ -1,48 +1,63 @@
-"""Train and calibrate one monitor on the pool, less the holdout.
+"""Train and calibrate one method on the holdout's teachers, once per seed.
 
-`lemon` is also saved as `lemon-live`: the same weights, reading only a few layers.
+A LEMON monitor is saved twice: whole, and reading only a few layers.
 """
 
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 import torch
 
-from lemon.monitor import Monitor
-from lemon.nn.network import Network
+from lemon.monitor import Monitor, build_network
 from pipeline import layout
-from pipeline.corpus import read_split, teachers
+from pipeline.baselines.charm import Charm
+from pipeline.corpus import read_split
 from pipeline.digests import digest
+from pipeline.methods import network_config
 from pipeline.reader import GraphReader
 from pipeline.resume import publish, work_folder
 from pipeline.settings import Settings
-from pipeline.training.calibrate import calibrated
+from pipeline.training.calibrate import save_charm, save_monitor
 from pipeline.training.fit import fit
 from pipeline.training.module import MonitorModule
 
 
 def run(settings: Settings, dataset: str, holdout: str, method: str) -> None:
-    llms, config, compute = teachers(settings.pool, holdout), settings.training, settings.compute
+    llms, config, compute = settings.teachers(holdout), settings.training, settings.compute
     train, validation = (read_split(dataset, llms, split) for split in ("train", "validation"))
-    shape = settings.network.model_copy(update={"per_cell": method == "lemon-per-cell"})
-    output = layout.monitor(dataset, holdout, method)
+    shape, output = (
+        network_config(method, settings.network),
+        layout.monitor(dataset, holdout, method),
+    )
     inputs = digest(*(layout.enrolment(dataset, llm) for llm in llms))
     work = work_folder(output, inputs, shape, config, settings.seed, compute.training_devices)
+    if flat := method == "charm":
+        config = config.model_copy(update={"heads": None})
+    grid = np.max([item.store.grid for item in train], axis=0).tolist()
 
-    reader = GraphReader(compute.training_cache_gb)
-    torch.manual_seed(settings.seed)
-    module = MonitorModule(Network(shape), config, train, validation, reader, settings.seed)
-    if not fit(module, compute, work):
+    reader, modules = GraphReader(compute.training_cache_gb, shape.signatures), []
+    for seed in range(settings.seed, settings.seed + settings.seeds.get(method, 1)):
+        torch.manual_seed(seed)
+        network = Charm(*grid) if flat else build_network(shape)
+        module = MonitorModule(network, config, train, validation, reader, seed)
+        if fit(module, compute, work / str(seed)):
+            modules.append(module)
+    if not modules:
         return
+
     result = work / "monitor"
     shutil.rmtree(result, ignore_errors=True)  # What a killed attempt left.
     about = {"dataset": dataset, "llms": llms, "train": len(train), "validation": len(validation)}
-    whole = Monitor(module.best.cpu().eval(), trained_on=about)
-    variants = {result: whole}
-    if method == "lemon":
-        variants[result / layout.LIVE] = replace(whole, max_layers=config.live_layers)
-    for folder, monitor in variants.items():
-        calibrated(monitor, validation, reader, config.false_alarm_rate).save(folder)
-    pl.DataFrame(module.history).write_csv(result / "history.csv", float_precision=5)
+    for index, module in enumerate(modules):
+        folder, best = layout.run(result, index), module.best.cpu().eval()
+        if flat:
+            save_charm(best, folder, validation, reader)
+        else:
+            whole = Monitor(best, trained_on=about)
+            live = replace(whole, max_layers=config.live_layers)
+            for place, monitor in ((folder, whole), (folder / layout.LIVE, live)):
+                save_monitor(monitor, place, validation, reader, config.false_alarm_rate)
+        pl.DataFrame(module.history).write_csv(folder / "history.csv", float_precision=5)
     publish(result, output)

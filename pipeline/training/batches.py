@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Int
+from jaxtyping import Float, Int
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset
@@ -23,6 +23,12 @@ class Batch(NamedTuple):
 
     graph: Graph
     labels: Int[Tensor, "batch token"]
+    signature: Float[Tensor, "batch layer head cell_feature statistic"] | None
+    """Of the cells that each row holds."""
+
+    def to(self, device: torch.device) -> "Batch":
+        signature = None if self.signature is None else self.signature.to(device)
+        return Batch(self.graph.map(lambda x: x.to(device)), self.labels.to(device), signature)
 
 
 class Epoch(Dataset[Batch]):
@@ -45,20 +51,30 @@ class Epoch(Dataset[Batch]):
 
     def __getitem__(self, index: int) -> Batch:
         items, rng = self.batches[index], np.random.default_rng((*self.key, index + 1))
-        layers, heads = items[0].store.arrays["cells"].shape[1:3]
-        graphs = [self.reader.graph(item, self._cells(layers, heads, rng)) for item in items]
+        store = items[0].store
+        cells = [self._cells(store.grid, rng) for _ in items]
+        graphs = map(self.reader.graph, items, cells)
         columns = zip(*(graph.tensors() for graph in graphs), strict=True)
         graph = Graph(
             *(pad_sequence([t[0] for t in column], batch_first=True) for column in columns)
         )
         labels = [torch.from_numpy(item.labels) for item in items]
-        return Batch(graph, pad_sequence(labels, batch_first=True, padding_value=UNCHECKED))
+        padded = pad_sequence(labels, batch_first=True, padding_value=UNCHECKED)
+        if not self.reader.signed:
+            return Batch(graph, padded, None)
+        signature = self.reader.signature(store).flatten(0, 1)
+        return Batch(graph, padded, signature[torch.from_numpy(np.stack(cells))])
 
-    def _cells(self, layers: int, heads: int, rng: np.random.Generator) -> np.ndarray:
+    def _cells(self, grid: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+        layers, heads = grid
+        if self.config.heads is None:
+            return np.arange(layers * heads).reshape(layers, heads)
         count = min(layers, self.config.layers)
         layer = ((np.arange(count) + rng.random()) * layers / count).astype(int)
-        head = rng.random((count, heads)).argsort(1)[:, : self.config.heads]
-        return layer[:, None] * heads + head
+        head = rng.random((count, heads)).argsort(1)
+        return layer[:, None] * heads + (
+            head if self.reader.signed else head[:, : self.config.heads]
+        )
 
 
 def _chunks(items: list[Item], size: int) -> list[list[Item]]:

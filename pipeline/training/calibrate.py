@@ -1,24 +1,31 @@
-"""Fit a trained monitor's probabilities and threshold on whole validation graphs."""
+"""Save a trained network with what whole validation graphs say of its scores."""
 
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 import numpy as np
+import torch
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from lemon.calibration import Calibration
 from lemon.errors import LemonError
 from lemon.monitor import Monitor
+from pipeline import cutoffs
+from pipeline.baselines.charm import Charm
 from pipeline.corpus import UNCHECKED, Item
 from pipeline.reader import GraphReader
 
 MIN_SLOPE = 0.01
 
 
-def calibrated(
-    monitor: Monitor, validation: list[Item], reader: GraphReader, false_alarm_rate: float
-) -> Monitor:
-    logits = [monitor.logits(reader.graph(item))[0].double().numpy() for item in validation]
+def save_monitor(
+    monitor: Monitor, folder: Path, validation: list[Item], reader: GraphReader, rate: float
+) -> None:
+    """With calibrated probabilities, and a threshold whose false-alarm rate is `rate`."""
+    scorer = cache(lambda store: reader.scorer(monitor, store))
+    logits = [scorer(i.store).logits(reader.graph(i))[0].double().numpy() for i in validation]
     labels = np.concatenate([item.labels for item in validation])
     checked = labels != UNCHECKED
     platt = LogisticRegression().fit(np.concatenate(logits)[checked, None], labels[checked])
@@ -26,10 +33,21 @@ def calibrated(
     slope, intercept = max(platt.coef_.item(), MIN_SLOPE), platt.intercept_.item()
     monitor = replace(monitor, calibration=Calibration(slope=slope, intercept=intercept))
 
-    pairs = zip(validation, logits, strict=True)
-    faithful = [expit(slope * x.max() + intercept) for item, x in pairs if 1 not in item.labels]
+    scores = [expit(slope * x + intercept) for x in logits]
+    faithful = [x.max() for i, x in zip(validation, scores, strict=True) if 1 not in i.labels]
     try:
-        return monitor.with_threshold(faithful, false_alarm_rate)
+        monitor = monitor.with_threshold(faithful, rate)
     except LemonError as error:
         print(f"The threshold stays at 0.5, with no stated false-alarm rate. {error}")
-        return monitor
+    monitor.save(folder)
+    _save_cutoffs(folder, validation, scores)
+
+
+@torch.no_grad()
+def save_charm(network: Charm, folder: Path, validation: list[Item], reader: GraphReader) -> None:
+    network.save(folder)
+    _save_cutoffs(folder, validation, [network(reader.graph(i))[0].numpy() for i in validation])
+
+
+def _save_cutoffs(folder: Path, validation: list[Item], scores: list[np.ndarray]) -> None:
+    (folder / cutoffs.FILE).write_text(cutoffs.Cutoffs.fit(validation, scores).model_dump_json())

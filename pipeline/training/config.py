@@ -14,8 +14,9 @@ class TrainingConfig(BaseModel):
     """Responses per step, all from one LLM."""
     learning_rate: PositiveFloat
     weight_decay: float = Field(ge=0)
-    heads: PositiveInt
-    """Heads drawn per layer for each training response: an augmentation that also saves time."""
+    heads: PositiveInt | None
+    """Heads drawn per layer for each training response: an augmentation that also saves time.
+    None takes every cell, in its place. A network with signatures takes all of a layer's heads."""
     layers: PositiveInt
     """Layers drawn likewise, evenly over the LLM's depth."""
     live_layers: PositiveInt

@@ -21,6 +21,7 @@ def fit(module: MonitorModule, compute: Compute, work: Path) -> bool:
     logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", category=PossibleUserWarning)
     warnings.filterwarnings("ignore", message=".*LeafSpec.*")
+    work.mkdir(exist_ok=True)
     checkpoint = work / "checkpoint.safetensors"
     on_gpu = compute.device != "cpu" and torch.cuda.is_available()
     stopping = EarlyStopping(

@@ -10,7 +10,6 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.utils.data import DataLoader
 
-from lemon.nn.network import Network
 from pipeline.corpus import UNCHECKED, Item
 from pipeline.reader import GraphReader
 from pipeline.training.batches import Batch, Epoch
@@ -22,7 +21,7 @@ WARM_UP = 0.05
 class MonitorModule(LightningModule):
     def __init__(
         self,
-        network: Network,
+        network: Any,
         config: TrainingConfig,
         train: list[Item],
         validation: list[Item],
@@ -46,7 +45,7 @@ class MonitorModule(LightningModule):
         return DataLoader(self.validation_epoch, batch_size=None)
 
     def transfer_batch_to_device(self, batch: Batch, device: torch.device, *_: Any) -> Batch:
-        return Batch(batch.graph.map(lambda tensor: tensor.to(device)), batch.labels.to(device))
+        return batch.to(device)
 
     def training_step(self, batch: Batch) -> Tensor:
         return self._losses(batch).sum() / self.tokens_per_batch
@@ -57,7 +56,8 @@ class MonitorModule(LightningModule):
 
     def _losses(self, batch: Batch) -> Tensor:
         checked = batch.labels != UNCHECKED
-        logits, labels = self.network(batch.graph)[checked], batch.labels[checked].float()
+        network = self.network if batch.signature is None else self.network.bind(batch.signature)
+        logits, labels = network(batch.graph)[checked], batch.labels[checked].float()
         return binary_cross_entropy_with_logits(logits, labels, reduction="none")
 
     def on_validation_end(self) -> None:

@@ -7,9 +7,10 @@ import torch
 from transformers import GenerationConfig
 from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
-from lemon import ContextError, LemonError, Monitor, UnsupportedError
+from lemon import ContextError, LemonError, UnsupportedError
 from lemon.attention.graph import Graph
 from lemon.attention.replay import Exchange, replay
+from lemon.scorer import Scorer
 from lemon.text import Encoded
 from pipeline.extraction import to_arrays
 from tests import reference, tiny
@@ -18,10 +19,8 @@ PROMPTS = ["Where?", tiny.TEXT, "Ben is 41 years old."]
 LONG = {"max_new_tokens": 30, "min_new_tokens": 30}
 
 
-def attach(architecture="llama", per_cell=False, template=None, **changes):
-    return tiny.monitor(per_cell).attach(
-        tiny.llm(architecture, **changes), tiny.tokenizer(template)
-    )
+def attach(architecture="llama", method="lemon-signature", template=None, **changes):
+    return tiny.monitor(method).attach(tiny.llm(architecture, **changes), tiny.tokenizer(template))
 
 
 def scores(report):
@@ -52,23 +51,27 @@ def replayed(monitored, prompt, ids):
         ("mistral", {"cache_implementation": "static"}),
     ],
 )
-@pytest.mark.parametrize("prompt", PROMPTS[:2], ids=["short", "long"])
-def test_live_equals_replay_and_the_tokens_are_unchanged(architecture, options, prompt):
+@pytest.mark.parametrize(
+    ("prompt", "method"),
+    [(PROMPTS[0], "lemon"), (PROMPTS[1], "lemon-per-cell"), (PROMPTS[1], "lemon-signature")],
+    ids=["short", "long", "signed"],
+)
+def test_live_equals_replay_and_the_tokens_are_unchanged(architecture, options, prompt, method):
     attention = "eager" if architecture == "gemma2" else None
-    monitored = attach(architecture, per_cell=bool(options), attention=attention)
+    monitored = attach(architecture, method, attention=attention)
     torch.manual_seed(1)
     ids = plain_ids(monitored, prompt, **LONG, **options)
     torch.manual_seed(1)
     report = monitored.generate(prompt, **LONG, **options)
     assert report.text.rstrip("�") == monitored.encoder.decode(ids).rstrip("�")
-    expected = monitored.monitor.scores(replayed(monitored, prompt, ids))[0]
+    expected = monitored.scorer.scores(replayed(monitored, prompt, ids))[0]
     assert scores(report) == pytest.approx(expected.tolist(), abs=1e-4)
     assert expected.std() > 0.01
 
 
 def test_the_live_graph_is_the_stored_one(monkeypatch):
-    monitored, nodes, original = attach("mistral"), [], Monitor.scores
-    monkeypatch.setattr(Monitor, "scores", lambda m, g, c: nodes.append(g) or original(m, g, c))
+    monitored, nodes, original = attach("mistral", "lemon"), [], Scorer.scores
+    monkeypatch.setattr(Scorer, "scores", lambda m, g, c: nodes.append(g) or original(m, g, c))
     monitored.generate(tiny.TEXT, **LONG)
     graph = replayed(monitored, tiny.TEXT, plain_ids(monitored, tiny.TEXT, **LONG))
     *arrays, _ = map(torch.from_numpy, to_arrays(graph, Encoded([], [])).values())
@@ -82,8 +85,10 @@ def test_a_monitor_that_reads_some_layers_reads_the_same_ones_live_and_in_replay
     monitor = replace(tiny.monitor(), max_layers=2)
     monitored = monitor.attach(tiny.llm(num_hidden_layers=5), tokenizer)
     graph = replayed(monitored, tiny.TEXT, plain_ids(monitored, tiny.TEXT, **LONG))
-    expected = tiny.monitor().scores(graph.map_cells(lambda tensor: tensor[:, :, [1, 3]]))
-    torch.testing.assert_close(monitor.scores(graph), expected)
+    expected = (
+        tiny.monitor().network(graph.map_cells(lambda tensor: tensor[:, :, [1, 3]])).sigmoid()
+    )
+    torch.testing.assert_close(monitored.scorer.scores(graph), expected)
     assert scores(monitored.generate(tiny.TEXT, **LONG)) == pytest.approx(
         expected[0].tolist(), abs=1e-4
     )

@@ -12,7 +12,7 @@ from tests import tiny
 @pytest.mark.parametrize("architecture", ["gpt2", "mistral", "lfm2"])
 def test_kept_scores_are_those_of_the_kept_text(architecture, tokenizer, monkeypatch):
     monitored, kept, add = (
-        tiny.monitor().attach(tiny.llm(architecture), tokenizer),
+        tiny.monitor("lemon-signature").attach(tiny.llm(architecture), tokenizer),
         [],
         Transcript.add,
     )
@@ -28,7 +28,7 @@ def test_kept_scores_are_those_of_the_kept_text(architecture, tokenizer, monkeyp
     )
     [graph] = replay(monitored.model, [Exchange(monitored.encoder.prompt(tiny.TEXT), kept)])
     assert len(kept) == 22
-    expected = monitored.monitor.scores(graph)[0].tolist()
+    expected = monitored.scorer.scores(graph)[0].tolist()
     assert [token.score for token in report.tokens] == pytest.approx(expected, abs=1e-4)
 
 

@@ -5,6 +5,7 @@ import torch
 from lemon.attention.features import CELL_FEATURES, TOKEN_FEATURES
 from lemon.attention.graph import Graph
 from lemon.nn.cache import Cache
+from lemon.signature.statistics import STATISTICS
 
 
 def random_graph(tokens=9, layers=5, heads=4, seed=0):
@@ -15,6 +16,13 @@ def random_graph(tokens=9, layers=5, heads=4, seed=0):
     return Graph(
         cells, torch.rand(*shape, 2) * (lag > 0), lag, torch.rand(2, tokens, len(TOKEN_FEATURES))
     )
+
+
+def random_signature(graph):
+    """One per batch row."""
+    generator = torch.Generator().manual_seed(0)
+    shape = (len(graph.cells), *graph.cells.shape[2:], len(STATISTICS))
+    return torch.rand(shape, generator=generator) + 0.1
 
 
 def relabeling(layers, heads, seed):

@@ -7,8 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import polars as pl
 import yaml
 
+from pipeline import layout
 from pipeline.project import create
 from tests import tiny
 
@@ -75,6 +77,7 @@ def add_tiny_llms(folder):
         datasets=["ragtruth"],
         release=[],
         monitors=["lemon"],
+        labelled=[8],
         resamples=100,
         data={"ragtruth": {"kind": "ragtruth", "path": "corpus", "sample": {}}},
         training=params["training"] | {"max_epochs": 5, "heads": 2, "learning_rate": 0.01},
@@ -99,6 +102,12 @@ def run(folder, *command, fails=False, environment=ENVIRONMENT):
     )
     assert (result.returncode != 0) == fails, result.stdout
     return result.stdout
+
+
+def flip_labels(llm, *splits):
+    path = layout.labels("ragtruth", llm)
+    flipped = pl.when(pl.col("split").is_in(splits)).then(1 - pl.col("labels")).otherwise("labels")
+    pl.read_parquet(path).with_columns(labels=flipped).write_parquet(path)
 
 
 def stages_run(output):

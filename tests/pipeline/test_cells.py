@@ -5,8 +5,13 @@ from sklearn.metrics import roc_auc_score
 
 from pipeline.bootstrap import resampled_auroc, source_weights
 from pipeline.cells import holdout_cells
+from pipeline.curves import risk
+from pipeline.cutoffs import Cutoffs
+from pipeline.entrants import Entrant
 from pipeline.means import with_means
 from pipeline.tables import markdown
+
+CUTOFFS = Cutoffs(token=1.0, response=2.0)
 
 
 def test_resamples_equal_weighted_auroc_with_ties():
@@ -28,20 +33,25 @@ def scored(seed, one_class=False):
     label[::10] = -1
     control = label + rng.normal(size=600)
     columns = {"id": source.astype(str), "source": source.astype(str), "label": label}
+    columns["characters"] = rng.integers(1, 9, 600)
     columns |= {"task": np.array(["QA", "Summary"])[source % 2], "text-only": control}
     return pl.DataFrame(columns | {"lemon": control + 0.3 * label})
 
 
-def cells_of(**scores):
+def cells_of(names=("text-only",), **scores):
     cells = []
     for holdout, table in scores.items():
-        statuses = table.select("id", "task", status=pl.lit("scored")).unique()
+        statuses = table.select(
+            "id", "task", split=pl.lit("test"), status=pl.lit("scored")
+        ).unique()
         statuses = pl.concat(
-            [statuses, pl.DataFrame({"id": "x", "task": "QA", "status": "skipped"})]
+            [
+                statuses,
+                pl.DataFrame({"id": "x", "task": "QA", "split": "test", "status": "skipped"}),
+            ]
         )
-        cells.append(
-            holdout_cells(holdout, table, statuses, {"text-only": None, "lemon": 2.0}, 300, 0)
-        )
+        methods = dict.fromkeys(names, Entrant()) | {"lemon": Entrant(None, CUTOFFS, 2.0)}
+        cells.append(holdout_cells(holdout, table, statuses, methods, 300, 0))
     return with_means(pl.concat(cells), [])
 
 
@@ -88,3 +98,58 @@ def test_a_single_source_gets_no_interval():
     cell = cells_of(a=scored(0).filter(source="0")).filter(task="QA").row(0, named=True)
     assert cell["auroc"] is not None
     assert (cell["low"], cell["note"]) == (None, "too few test sources for an interval")
+
+
+def f1(wrong, flagged):
+    return 200 * len(wrong & flagged) / (len(wrong) + len(flagged))
+
+
+def test_f1_counts_characters_and_responses():
+    table = scored(0).filter(task="QA")
+    tokens = table.filter(pl.col("label") >= 0).to_dicts()
+    characters = [
+        (i, c, token) for i, token in enumerate(tokens) for c in range(token["characters"])
+    ]
+    cell = cells_of(a=table).filter(task="QA", method="lemon").row(0, named=True)
+    assert cell["span_f1"] == pytest.approx(
+        f1(
+            {(i, c) for i, c, token in characters if token["label"]},
+            {(i, c) for i, c, token in characters if token["lemon"] >= 1},
+        ),
+        abs=0.005,
+    )
+    assert cell["response_f1"] == pytest.approx(
+        f1({t["id"] for t in tokens if t["label"]}, {t["id"] for t in tokens if t["lemon"] >= 2}),
+        abs=0.005,
+    )
+
+
+def test_seeds_are_averaged_and_an_ablation_is_set_against_its_method():
+    extra = {"lemon/seed-1": pl.col("text-only"), "lemon-without-attention": -pl.col("lemon")}
+    table = scored(0).filter(task="QA").with_columns(**extra)
+    tokens = table.filter(pl.col("label") >= 0)
+    first, second = (
+        100 * roc_auc_score(tokens["label"], tokens[m]) for m in ("lemon", "text-only")
+    )
+    cells = cells_of(["text-only", *extra], a=table).filter(task="QA")
+    row = cells.filter(method="lemon").select(
+        "auroc", "worst_seed", "best_seed", "seeds", "responses"
+    )
+    assert row.row(0) == pytest.approx(((first + second) / 2, second, first, 2, 30), abs=0.005)
+    gap = cells.filter(method="lemon-without-attention")["gap"].item()
+    assert gap == pytest.approx(100 - first - (first + second) / 2, abs=0.005)
+    assert f"| attention | {100 - first:.1f}" in markdown(cells)
+
+
+def test_a_method_that_was_not_fitted_is_empty_with_the_reason():
+    cells = cells_of(["text-only", "lookback-supervised"], a=scored(0))
+    assert cells.filter(method="lookback-supervised")["auroc"].is_null().all()
+    assert "a, lookback-supervised: too few labels to fit it." in markdown(cells)
+
+
+def test_risk_is_the_share_of_hallucinated_responses_among_the_lowest_scored():
+    labels = [0] * 6 + [1, 0, 1, 1]
+    columns = {"id": list("abcdefghij"), "label": labels, "lemon": range(10)}
+    curve = risk(pl.DataFrame(columns | {"holdout": "a", "task": "QA"}), ["lemon"])
+    points = {round(x, 2): y for _, x, y in curve.iter_rows()}
+    assert [points[x] for x in (0.6, 0.7, 0.8, 1)] == pytest.approx([0, 1 / 7, 1 / 8, 3 / 10])

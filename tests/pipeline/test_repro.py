@@ -44,6 +44,7 @@ def test_from_download_to_table_and_monitor(reproduced):
     assert stages_run(output)[0] == "check"
     assert "three.b" not in output
     assert (folder / "data/reports/ragtruth/table.md").read_text() in output
+    assert (folder / "data/reports/ragtruth/report.html").read_text().count("<img") == 5
     cells = pl.read_csv(folder / "data/reports/ragtruth/cells.csv")
     assert cells.columns[:6] == ["holdout", "task", "method", "auroc", "low", "high"]
     assert set(cells["holdout"]) == {"one", "two", "mean"}
@@ -55,7 +56,7 @@ def test_from_download_to_table_and_monitor(reproduced):
 
 def test_an_experiment_does_only_its_split(folder):
     output = run(folder, "dvc", "exp", "run", "-S", "holdout=three.b", "-S", "release=[]")
-    steps = ["generate", "extract", "align", "train", "fit_baselines", "evaluate"]
+    steps = ["generate", "extract", "align", "train", "fit_baselines", "adapt", "evaluate"]
     assert sorted(line.removesuffix(" lemon") for line in stages_run(output)) == sorted(
         ["check", "report ragtruth", *(f"{step} ragtruth three.b" for step in steps)]
     )

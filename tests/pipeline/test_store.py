@@ -3,10 +3,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 import zarr
 
 from lemon import LemonError
 from lemon.attention.replay import Exchange, replay
+from lemon.signature.cache import signature
 from pipeline import layout, store
 from pipeline.corpus import Corpus
 from pipeline.examples import read_responses, write_rows
@@ -29,9 +31,27 @@ def test_stored_graphs_are_the_replayed_ones_in_under_40_bytes_a_cell(here):
         reference.assert_same_graph(
             GraphReader().graph(item), next(replay(llm.model, [exchange])), 1e-3
         )
-    tokens = sum(entry.length for entry in corpus.store.entries.values())
-    size = sum(file.stat().st_size for file in PATH.rglob("*") if file.is_file())
+    tokens = sum(entry.length for entry in corpus.store.places.values())
+    files = (file for file in PATH.rglob("*") if file.is_file() and "hidden" not in file.parts)
+    size = sum(file.stat().st_size for file in files)
     assert size / (tokens * 3 * 4) < 40
+
+
+def test_the_stored_state_is_the_middle_layers_before_each_token(here):
+    corpus, llm = Corpus("ragtruth", "one"), Settings.load().llm("one").load("cpu")
+    for response in read_responses(layout.responses("ragtruth", "one"))[:4]:
+        prompt, ids = llm.encoder.prompt(response.prompt), llm.encoder.response(response.text).ids
+        states = llm.model(torch.tensor([prompt + ids]), output_hidden_states=True).hidden_states
+        expected = states[1][0, len(prompt) - 1 : -1].detach().numpy()
+        assert corpus.store.read(response.id, "hidden") == pytest.approx(
+            expected, rel=2e-3, abs=1e-3
+        )
+
+
+def test_the_pipelines_signature_is_the_one_that_users_get(here):
+    llm = Settings.load().llm("two").load("cpu")
+    stored = GraphReader().signature(Corpus("ragtruth", "two").store)
+    torch.testing.assert_close(stored, signature(*llm), atol=2e-3, rtol=0)
 
 
 def set_attribute(name, value):
@@ -57,7 +77,7 @@ def change_the_responses():
         (lambda: (PATH / "tokens/c/0/0").write_bytes(b"x"), "cut short"),
         (lambda: zarr.create_group(PATH, overwrite=True), "not a LEMON graph store"),
         (lambda: zarr.create_array(PATH, shape=(1,), dtype="f", overwrite=True), "not a LEMON"),
-        (lambda: set_attribute("version", 2), "format version 2"),
+        (lambda: set_attribute("version", 3), "format version 3"),
         (swap_in_another_llms_store, "the LLM one"),
         (change_the_responses, "other responses"),
     ],
@@ -94,5 +114,5 @@ def test_what_does_not_fit_is_skipped_and_counted(here):
 def test_extraction_refuses_to_start_without_room(here, monkeypatch):
     usage = shutil.disk_usage(Path())
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage._replace(free=1000))
-    with pytest.raises(LemonError, match=r"Not enough disk.* tokens need about 0\.3 MB"):
+    with pytest.raises(LemonError, match=r"Not enough disk.* tokens need about \d\.\d MB"):
         extract.run(Settings.load(), "ragtruth", "two")

@@ -5,26 +5,20 @@ import torch
 from lemon import LemonError, Monitor
 from pipeline import layout
 from pipeline.corpus import read_split
+from pipeline.examples import draw
 from pipeline.reader import GraphReader
 from pipeline.settings import Settings
-from pipeline.stages import fit_baselines, train
+from pipeline.stages import adapt, train
 from pipeline.training.batches import Epoch
-from tests.pipeline.project import configure, contents, run
-
-
-def flip_labels(llm, *splits):
-    path = layout.labels("ragtruth", llm)
-    flipped = pl.when(pl.col("split").is_in(splits)).then(1 - pl.col("labels")).otherwise("labels")
-    pl.read_parquet(path).with_columns(labels=flipped).write_parquet(path)
+from tests.pipeline.project import configure, contents, flip_labels, run
 
 
 def trained(method="lemon"):
     train.run(Settings.load(), "ragtruth", "one", method)
-    fit_baselines.run(Settings.load(), "ragtruth", "one")
     return contents("data/monitors/ragtruth/one")
 
 
-@pytest.mark.parametrize("method", ["lemon", "lemon-per-cell"])
+@pytest.mark.parametrize("method", ["lemon", "lemon-signature", "charm"])
 def test_neither_the_holdout_nor_any_test_label_reaches_a_monitor(here, method):
     clean = trained(method)
     flip_labels("one", "train", "validation", "test")
@@ -42,12 +36,51 @@ def test_early_stopping_keeps_the_best_epoch(here):
     assert (len(losses), losses.arg_min()) == (1 + settings.training.patience, 0)
 
     network, batches = Monitor.load(folder).network, []
-    for graph, labels in Epoch(
+    for graph, labels, _ in Epoch(
         read_split("ragtruth", ["two"], "validation"), GraphReader(), settings.training, (0, 0)
     ):
         batches.append(torch.stack([network(graph)[labels >= 0], labels[labels >= 0]]))
     loss = torch.nn.functional.binary_cross_entropy_with_logits(*torch.cat(batches, dim=1))
     assert loss.item() == pytest.approx(losses[0], abs=1e-4)
+
+
+def test_further_seeds_leave_the_first_as_it_was(here):
+    single = trained("lemon-signature")
+    configure(here, seeds={"lemon-signature": 2})
+    both = trained("lemon-signature")
+    assert single.items() < both.items()
+    weights = "lemon-signature/{}monitor.safetensors"
+    assert both[weights.format("seed-1/")] != both[weights.format("")]
+
+
+def test_a_family_is_held_out_together(here):
+    families = {"a": ["one", "three.b"], "b": ["two"]}
+    configure(here, holdout="three.b", families=families)
+    assert Settings.load().teachers("three.b") == ["one", "two"]
+    assert Settings.load(leave_out="family").teachers("three.b") == ["two"]
+    with pytest.raises(LemonError, match="besides one's family"):
+        Settings.load(leave_out="family", holdout="one", families={"a": ["one", "two"]})
+    with pytest.raises(LemonError, match="unknown name 'two'"):
+        Settings.load(leave_out="family", families={"a": ["one", "three.b"]})
+
+
+def test_fine_tuning_uses_as_many_labels_as_it_says(here):
+    configure(here, labelled=[4, 9999])
+    trained()
+
+    def adapted():
+        adapt.run(Settings.load(), "ragtruth", "one")
+        return contents(layout.adapted("ragtruth", "one"))
+
+    clean, path = adapted(), layout.labels("ragtruth", "one")
+    start = contents(layout.monitor("ragtruth", "one", "lemon"))["monitor.safetensors"]
+    assert clean["4/monitor.safetensors"] != start
+    assert "9999/monitor.json" not in clean
+    labels = pl.read_parquet(path)
+    first = sorted(set(labels.filter(split="train")["source"]), key=lambda name: draw(0, name))[:2]
+    flipped = pl.when(pl.col("source").is_in(first)).then("labels").otherwise(1 - pl.col("labels"))
+    labels.with_columns(labels=flipped).write_parquet(path)
+    assert adapted() == clean
 
 
 def test_one_class_is_refused(here):

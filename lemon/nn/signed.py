@@ -1,0 +1,53 @@
+"""The network of `lemon-signature`."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from lemon.attention.graph import Graph, cell_levels
+from lemon.nn.ablation import ablate_graph, ablate_signature
+from lemon.nn.cache import Cache
+from lemon.nn.causal import CausalTransformer
+from lemon.nn.config import NetworkConfig
+from lemon.nn.readout import Projection, Readout, Signature
+from lemon.nn.running import RunningMean
+from lemon.nn.tokens import TokenInputs
+from lemon.nn.wreath import mlp
+
+
+class SignedNetwork(nn.Module):
+    """A projection made from the LLM's signature, an MLP, a causal transformer, and an MLP.
+
+    All the work per cell is one matrix product. It reads no response edges.
+    """
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.config, width = config, config.token_width
+        self.readout = Readout(config.width, layer_path=config.without != "layer-path")
+        self.tokens, self.mean = TokenInputs(), RunningMean()
+        self.mix = mlp(TokenInputs.width + 2 * config.width, width, width)
+        self.transformer = CausalTransformer(width)
+        self.head = mlp(width, width, 1)
+
+    def bind(self, signature: Signature) -> Callable[..., Tensor]:
+        """The network for one LLM, or for one per batch row: a function of a graph and a cache."""
+        return partial(self, self.readout(ablate_signature(signature, self.config.without)))
+
+    def layer_shares(self, signature: Signature) -> Float[Tensor, "batch layer"]:
+        """How much of what it reads comes from each layer."""
+        shares, _ = self.readout.roles(ablate_signature(signature, self.config.without))
+        return shares.sum(2).mean(-1)
+
+    def forward(
+        self, projection: Projection, graph: Graph, cache: Cache | None = None
+    ) -> Float[Tensor, "batch token"]:
+        cache, graph = cache or Cache(), ablate_graph(graph, self.config.without)
+        read = projection(cell_levels(graph))
+        x = torch.cat([self.tokens(graph, cache), read, read - self.mean(read, cache)], dim=-1)
+        x = self.transformer(self.mix(x), cache)
+        cache.length += len(graph)
+        return self.head(x).squeeze(-1)

@@ -1,0 +1,50 @@
+"""A monitor, set up for one LLM."""
+
+from collections.abc import Callable
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from lemon.attention.graph import Graph
+from lemon.monitor import Monitor
+from lemon.nn.cache import Cache
+from lemon.nn.signed import SignedNetwork
+
+WINDOW = 256
+
+
+class Scorer:
+    """Chooses the `layers` to read of an LLM that has `depth`, and scores that LLM's graphs.
+
+    With a signature, they are the layers that the network draws on most. Without, they are
+    evenly spaced. `signature` is only called if the network needs it.
+    """
+
+    @torch.no_grad()
+    def __init__(self, monitor: Monitor, depth: int, signature: Callable[[], Tensor]) -> None:
+        network, count = monitor.network, min(depth, monitor.max_layers or depth)
+        self.calibration = monitor.calibration
+        self.reads_edges = not isinstance(network, SignedNetwork)
+        self.forward: Callable[[Graph, Cache], Tensor] = network
+        self.layers = [int((index + 0.5) * depth / count) for index in range(count)]
+        if isinstance(network, SignedNetwork):
+            whole = signature()[None]
+            with torch.autocast(whole.device.type, enabled=False):
+                self.layers = sorted(network.layer_shares(whole)[0].topk(count).indices.tolist())
+                self.forward = network.bind(whole[:, self.layers])
+
+    @torch.no_grad()
+    def logits(self, graph: Graph, cache: Cache | None = None) -> Float[Tensor, "batch token"]:
+        """`graph` has all of the LLM's layers, or only `layers`."""
+        if graph.cells.shape[2] > len(self.layers):
+            graph = graph.map_cells(lambda tensor: tensor[:, :, self.layers])
+        # In windows, which bound the transformer's token-by-token bias.
+        cache, starts = cache or Cache(), range(0, len(graph), WINDOW)
+        windows = (graph.window(i, i + WINDOW) for i in starts) if starts[1:] else [graph]
+        with torch.autocast(graph.tokens.device.type, enabled=False):
+            return torch.cat([self.forward(window, cache) for window in windows], dim=1)
+
+    def scores(self, graph: Graph, cache: Cache | None = None) -> Float[Tensor, "batch token"]:
+        slope, intercept = self.calibration.slope, self.calibration.intercept
+        return (self.logits(graph, cache) * slope + intercept).sigmoid()

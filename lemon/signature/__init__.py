@@ -1,0 +1,1 @@
+"""Tell an LLM's heads apart by how they treat a few fixed, unlabelled texts."""

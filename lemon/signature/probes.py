@@ -1,0 +1,26 @@
+"""The probe texts, as one LLM's tokens."""
+
+import tomllib
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import NamedTuple
+
+from transformers import PreTrainedModel
+
+from lemon.context import context_length
+from lemon.text import Encoded, Encoder
+
+
+class Probe(NamedTuple):
+    prompt: list[int]
+    responses: list[Encoded]
+
+
+def probes(model: PreTrainedModel, encoder: Encoder) -> Iterator[Probe]:
+    """An LLM with too short a context gets the end of each prompt and the start of its response."""
+    context = context_length(model) or 10**6
+    texts = tomllib.loads(files("lemon.signature").joinpath("probes.toml").read_text("utf-8"))
+    for text in texts["probes"]:
+        prompt = encoder.prompt(text["prompt"])[-(context // 2) :]
+        room, responses = context - len(prompt), map(encoder.response, text["responses"])
+        yield Probe(prompt, [Encoded(ids[:room], ends[:room]) for ids, ends in responses])

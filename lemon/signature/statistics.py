@@ -1,0 +1,26 @@
+"""From the probes' graphs to a signature."""
+
+from collections.abc import Sequence
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from lemon.attention.graph import Graph, cell_levels, token_levels
+
+COMPANIONS = ("log_prob", "entropy", "unigram", "bigram")
+"""The first of TOKEN_FEATURES. Each cell feature is correlated with them."""
+STATISTICS = ("mean", "spread", *COMPANIONS)
+
+MIN_SPREAD = 0.1
+"""Added to every spread, so that standardising does not amplify a feature that hardly moves."""
+
+
+def signature_of(graphs: Sequence[Graph]) -> Float[Tensor, "layer head cell_feature statistic"]:
+    """The STATISTICS of each cell's features, over all the tokens of `graphs`."""
+    graph = Graph.join(graphs)
+    cells, tokens = cell_levels(graph)[0], token_levels(graph)[0, :, : len(COMPANIONS)]
+    mean, spread = cells.mean(0), cells.std(0) + MIN_SPREAD
+    tokens = (tokens - tokens.mean(0)) / (tokens.std(0) + 1e-6)
+    correlations = torch.einsum("tlhf,tc->lhfc", (cells - mean) / spread, tokens) / len(tokens)
+    return torch.cat([mean[..., None], spread[..., None], correlations], dim=-1)

@@ -1,0 +1,39 @@
+"""What the linear baselines read. Each gives an array of shape (token, row, column)."""
+
+import numpy as np
+
+from lemon.attention.features import CELL_FEATURES
+from pipeline.corpus import Item
+
+
+def surprise(item: Item) -> np.ndarray:
+    return -item.token_features("log_prob")[:, None]
+
+
+def position(item: Item) -> np.ndarray:
+    return np.arange(len(item.labels), dtype=np.float32)[:, None, None]
+
+
+def text(item: Item) -> np.ndarray:
+    """Log position, whether the token and its bigram are in the prompt, and their running means."""
+    copied = item.token_features("unigram", "bigram")
+    count = np.arange(1, len(copied) + 1, dtype=np.float32)[:, None]
+    return np.hstack([np.log(count), copied, copied.cumsum(0) / count])[:, None]
+
+
+def lookback(item: Item) -> np.ndarray:
+    """Per head, mean attention to the prompt over that plus mean attention to the response.
+
+    It is the ratio of Lookback Lens (Chuang et al., 2024).
+    """
+    cells = item.read("cells")
+    sink, rest = (cells[..., CELL_FEATURES.index(name)] for name in ("sink", "prompt"))
+    mass = (sink.astype(np.float32) + rest).clip(0, 1)
+    written = np.arange(len(cells), dtype=np.float32)[:, None, None]
+    prompt = mass / item.store.places[item.id].prompt_length
+    response = (1 - mass) * (written > 0) / written.clip(1)
+    return prompt / (prompt + response)
+
+
+def hidden_state(item: Item) -> np.ndarray:
+    return item.read("hidden").astype(np.float32)[:, None]

@@ -1,0 +1,69 @@
+"""Every method that was fitted for a holdout, behind one interface."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from lemon.monitor import Monitor
+from pipeline import cutoffs, layout
+from pipeline.baselines import FEATURES, Linear
+from pipeline.baselines.charm import Charm
+from pipeline.corpus import Item
+from pipeline.cutoffs import Cutoffs
+from pipeline.methods import ADAPTED, LIVE, SEED
+from pipeline.reader import GraphReader
+from pipeline.settings import Settings
+from pipeline.store import Store
+
+
+class Entrant(NamedTuple):
+    score: Callable[[Item], np.ndarray] | None = None
+    """One number per token; higher is worse. None if there were too few labels to fit it."""
+    cutoffs: Cutoffs | None = None
+    threshold: float | None = None
+    """A monitor's alarm threshold, if it has a stated false-alarm rate."""
+
+
+def entrants(settings: Settings, dataset: str, holdout: str, store: Store) -> dict[str, Entrant]:
+    """In the order of the table. They share what they read of the latest response."""
+    reader = GraphReader()
+    graph, remembered = lru_cache(1)(reader.graph), cache(lambda features: lru_cache(1)(features))
+
+    def baseline(name: str, record: dict | None) -> Entrant:
+        if record is None:
+            return Entrant()
+        linear, features = Linear(**record), remembered(FEATURES[name])
+        return Entrant(lambda item: linear.score(features(item)), linear.cutoffs)
+
+    def trained(name: str, folder: Path) -> Entrant:
+        if not folder.exists():
+            return Entrant()
+        file = folder / cutoffs.FILE
+        chosen = Cutoffs.model_validate_json(file.read_bytes()) if file.exists() else None
+        if name.startswith("charm"):
+            network = Charm.load(folder)
+            return Entrant(lambda item: network(graph(item))[0].numpy(), chosen)
+        monitor = Monitor.load(folder)
+        scorer = reader.scorer(monitor, store)
+        threshold = monitor.threshold if monitor.calibration.false_alarm_rate else None
+        return Entrant(lambda item: scorer.scores(graph(item))[0].numpy(), chosen, threshold)
+
+    records = json.loads(layout.baselines(dataset, holdout).read_bytes())
+    return {name: baseline(name, record) for name, record in records.items()} | {
+        name: trained(name, folder) for name, folder in _folders(settings, dataset, holdout)
+    }
+
+
+def _folders(settings: Settings, dataset: str, holdout: str) -> Iterator[tuple[str, Path]]:
+    variants = [(method, method, "") for method in settings.monitors]
+    variants.insert(1, (LIVE, settings.monitors[0], layout.LIVE))
+    for name, method, inside in variants:
+        for index in range(settings.seeds.get(method, 1)):
+            folder = layout.run(layout.monitor(dataset, holdout, method), index) / inside
+            yield f"{name}{SEED}{index}" if index else name, folder
+    for count in settings.labelled:
+        yield f"{ADAPTED}{count}", layout.adapted(dataset, holdout) / str(count)

@@ -1,0 +1,48 @@
+"""Fine-tune the holdout's first monitor on a few of the holdout's own training responses."""
+
+import copy
+from dataclasses import replace
+
+from lemon.monitor import Monitor
+from pipeline import layout
+from pipeline.corpus import Corpus
+from pipeline.digests import digest
+from pipeline.examples import draw
+from pipeline.reader import GraphReader
+from pipeline.resume import publish, work_folder
+from pipeline.settings import Settings
+from pipeline.training.fit import fit
+from pipeline.training.module import MonitorModule
+
+SLOWER = 10
+"""Than the learning rate that trained the monitor."""
+
+
+def run(settings: Settings, dataset: str, holdout: str) -> None:
+    start, output = (
+        layout.monitor(dataset, holdout, settings.monitors[0]),
+        layout.adapted(dataset, holdout),
+    )
+    monitor, items = Monitor.load(start), Corpus(dataset, holdout).split("train")
+    items.sort(key=lambda item: draw(settings.seed, item.source))  # Smaller sets lie in larger.
+    config = settings.training.model_copy(
+        update={"learning_rate": settings.training.learning_rate / SLOWER}
+    )
+    compute = settings.compute.model_copy(
+        update={"training_devices": 1, "training_strategy": "auto"}
+    )
+    inputs = digest(start, layout.responses(dataset, holdout), layout.labels(dataset, holdout))
+    work = work_folder(output, inputs, config, settings.seed, settings.labelled)
+    (result := work / "monitors").mkdir(exist_ok=True)
+
+    reader = GraphReader(compute.training_cache_gb, monitor.network.config.signatures)
+    for count in settings.labelled:
+        if count <= len(items):
+            # Validating on other responses would spend more labels than `count`.
+            some, network = items[:count], copy.deepcopy(monitor.network).train()
+            module = MonitorModule(network, config, some, some, reader, settings.seed)
+            fit(module, compute, work / str(count))
+            about = monitor.trained_on | {"adapted_to": holdout, "adapted_on": count}
+            replace(monitor, network=module.best.cpu(), trained_on=about).save(result / str(count))
+    (result / "README").write_text(f"{start}, fine-tuned on as many responses as each name says.\n")
+    publish(result, output)
