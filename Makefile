@@ -3,7 +3,7 @@ RAGTRUTH ?= data/downloads/ragtruth
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 VENV := .venv/installed
 
-.PHONY: repro test test-all lint ui bench results ship lock
+.PHONY: repro test test-all lint ui bench ship lock
 
 repro: $(VENV)
 	dvc repro
@@ -27,12 +27,40 @@ bench: $(VENV)
 	python -m benchmarks.growth
 	python -m benchmarks.extraction --folder $(RAGTRUTH)
 
-# Copy the last run's cells and tables into the docs.
-results:
-	for report in data/reports/*; do \
-	  install -m 644 $$report/cells.csv docs/results/$${report##*/}.csv; \
-	  install -m 644 $$report/table.md docs/results/$${report##*/}.md; \
-	done
+# `make table-NAME` runs one of the tables of docs/results.md, and copies its cells there.
+RUN = dvc exp run -S holdout=all -S leave_out=llm -S 'datasets=[ragtruth]' -S 'release=[]' \
+  -S 'pool=[distilgpt2,gpt2,pythia-160m,smollm2-135m,smollm2-360m,smollm2-1.7b]' \
+  -S 'monitors=[lemon-signature,lemon,lemon-per-cell,charm]' -S seeds.lemon-signature=3 \
+  -S 'baselines=[prob,position,text-only,lookback,lookback-align,hidden-state,lookback-supervised]' \
+  -S 'labelled=[]' -S training.max_epochs=2 -S training.signature_epochs=4 \
+  -S data.ragtruth.path=$(RAGTRUTH)
+ABLATIONS = lemon-signature \
+  $(addprefix lemon-signature-without-,layer-path probabilities signatures attention) \
+  lemon $(addprefix lemon-without-,layer-path response-edges probabilities)
+KEEP = python docs/results/render.py --name $(@:table-%=%) --report data/reports/
+
+table-ragtruth: $(VENV)
+	$(RUN) -S 'release=[ragtruth]' -S 'labelled=[8,32,128,400]'
+	$(KEEP)ragtruth
+
+table-families: $(VENV)
+	$(RUN) -S leave_out=family -S 'monitors=[lemon-signature,lemon]' -S seeds.lemon-signature=1 \
+	  -S 'baselines=[prob,position,text-only,lookback-supervised]'
+	$(KEEP)ragtruth
+
+table-ablations: $(VENV)
+	$(RUN) -S 'pool=[gpt2,pythia-160m,smollm2-135m]' -S 'baselines=[text-only]' \
+	  -S seeds.lemon-signature=1 -S "monitors=[$$(echo $(ABLATIONS) | tr ' ' ,)]"
+	$(KEEP)ragtruth
+
+table-records: $(VENV)
+	$(RUN) -S 'datasets=[records]' -S training.max_epochs=6 -S training.signature_epochs=null
+	$(KEEP)records
+
+table-paper: $(VENV)
+	$(RUN) -S 'pool=[llama-2-7b,llama-2-13b,mistral-7b,mistral-nemo,qwen2.5-3b,qwen2.5-7b]' \
+	  -S data.ragtruth.sample.sources=null -S data.ragtruth.sample.max_training_prompt_chars=null
+	$(KEEP)ragtruth
 
 # Copy the released RAGTruth monitor into the package. docs/results.md has the run that makes it.
 ship:

@@ -22,7 +22,7 @@ stages:
         - ${code}/pipeline/figures.py
         - ${code}/pipeline/page.py
         - ${code}/pipeline/page.html
-      params: [holdout, pool, headline]
+      params: [holdout, pool, leave_out, headline]
       outs:
         - data/reports/${item}/cells.csv
         - data/reports/${item}/table.md

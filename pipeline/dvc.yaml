@@ -139,10 +139,10 @@ stages:
       - data/pool/${item.dataset}
       - ${code}/pipeline/stages/train.py
       - ${code}/pipeline/training
+      - ${code}/pipeline/teachers.py
       - ${code}/pipeline/methods.py
-      - ${code}/pipeline/baselines
+      - ${code}/pipeline/charm.py
       - ${code}/pipeline/cutoffs.py
-      - ${code}/pipeline/examples.py
       - ${code}/pipeline/reader.py
       - ${code}/pipeline/corpus.py
       - ${code}/lemon/attention/features.py
@@ -176,6 +176,7 @@ stages:
       - data/graphs/${item.dataset}/${item.llm}.zarr
       - data/labels/${item.dataset}/${item.llm}.parquet
       - ${code}/pipeline/stages/fit_baselines.py
+      - ${code}/pipeline/teachers.py
       - ${code}/pipeline/baselines
       - ${code}/pipeline/cutoffs.py
       - ${code}/pipeline/examples.py
@@ -221,6 +222,7 @@ stages:
       - data/labels/${item.dataset}/${item.llm}.parquet
       - ${code}/pipeline/stages/evaluate.py
       - ${code}/pipeline/entrants.py
+      - ${code}/pipeline/charm.py
       - ${code}/pipeline/methods.py
       - ${code}/pipeline/cutoffs.py
       - ${code}/pipeline/cells.py

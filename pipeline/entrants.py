@@ -11,7 +11,7 @@ import numpy as np
 from lemon.monitor import Monitor
 from pipeline import cutoffs, layout
 from pipeline.baselines import FEATURES, Linear
-from pipeline.baselines.charm import Charm
+from pipeline.charm import Charm
 from pipeline.corpus import Item
 from pipeline.cutoffs import Cutoffs
 from pipeline.methods import ADAPTED, LIVE, SEED
@@ -40,7 +40,7 @@ def entrants(settings: Settings, dataset: str, holdout: str, store: Store) -> di
         return Entrant(lambda item: linear.score(features(item)), linear.cutoffs)
 
     def trained(name: str, folder: Path) -> Entrant:
-        if not folder.exists():
+        if name.startswith(ADAPTED) and not folder.exists():
             return Entrant()
         file = folder / cutoffs.FILE
         chosen = Cutoffs.model_validate_json(file.read_bytes()) if file.exists() else None
@@ -65,5 +65,7 @@ def _folders(settings: Settings, dataset: str, holdout: str) -> Iterator[tuple[s
         for index in range(settings.seeds.get(method, 1)):
             folder = layout.run(layout.monitor(dataset, holdout, method), index) / inside
             yield f"{name}{SEED}{index}" if index else name, folder
+    if settings.labelled:
+        yield f"{ADAPTED}0", layout.monitor(dataset, holdout, settings.monitors[0])
     for count in settings.labelled:
         yield f"{ADAPTED}{count}", layout.adapted(dataset, holdout) / str(count)

@@ -45,16 +45,17 @@ def risk(curves: pl.DataFrame) -> Figure:
     return _lines(curves, diagonal=False, xlim=(0.1, 1), **labels)
 
 
-def adaptation(cells: pl.DataFrame, method: str) -> Figure:
+def adaptation(cells: pl.DataFrame) -> Figure:
     """`cells` are of one task. A line per holdout, and a cross for its supervised probe."""
     figure, axes = _axes(xlabel="Labelled responses from the new LLM", ylabel="Token AUROC × 100")
     holdouts, ticks = cells.drop_nulls("auroc").group_by("holdout", maintain_order=True), set()
     for index, ((holdout,), own) in enumerate(holdouts):
-        points = {
-            0 if name == method else int(name.removeprefix(ADAPTED)): auroc
-            for name, auroc in own.select("method", "auroc").iter_rows()
-            if name == method or name.startswith(ADAPTED)
-        }
+        adapted = own.filter(pl.col("method").str.starts_with(ADAPTED))
+        points = dict(
+            zip(
+                adapted["method"].str.strip_prefix(ADAPTED).cast(int), adapted["auroc"], strict=True
+            )
+        )
         colour, ceiling = colormaps["tab10"](index % 10), own.filter(method=CEILING)
         axes.plot(*zip(*sorted(points.items()), strict=True), "o-", color=colour, label=holdout)
         axes.plot(ceiling["training"], ceiling["auroc"], "x", color=colour, markersize=8)

@@ -84,12 +84,13 @@ def _mean(cells: pl.DataFrame) -> dict[str, Any]:
 
 
 def _difference(cells: pl.DataFrame, others: pl.DataFrame) -> list[float | None]:
-    """With its paired interval, over the cells that both methods fill."""
+    """With its paired interval, over the cells that both fill, and no other seeds of `others`."""
     cells, others = cells.drop_nulls("auroc"), others.drop_nulls("auroc")
     cells = cells.join(others, on=["holdout", "task"], how="semi", maintain_order="left")
     if cells.is_empty():
         return []
-    others = others.join(cells, on=["holdout", "task"], how="semi", maintain_order="left")
+    keys = ["holdout", "task", "seed"]
+    others = others.join(cells, on=keys, how="semi", nulls_equal=True, maintain_order="left")
     (point, draws), (base, base_draws) = _estimates(cells), _estimates(others)
     return [point - base, *_interval(draws - base_draws)]
 

@@ -16,7 +16,8 @@ from pipeline.digests import digest, text_digest
 def work_folder(output: Path, *inputs: object) -> Path:
     """The folder for making `output` from `inputs` with this code. Other attempts are deleted."""
     packages = (Path(lemon.__file__).parent, Path(__file__).parent)
-    code = digest(*(file for package in packages for file in sorted(package.rglob("*.py"))))
+    files = (file for package in packages for file in sorted(package.rglob("*")))
+    code = digest(*(file for file in files if file.suffix in (".py", ".toml")))
     folder = _attempts(output) / text_digest([code, version("transformers"), *inputs])[:16]
     folder.mkdir(parents=True, exist_ok=True)
     for other in set(folder.parent.iterdir()) - {folder}:

@@ -9,6 +9,7 @@ from lemon.nn.config import NetworkConfig
 from pipeline.catalog import LLMSpec
 from pipeline.methods import BaselineName, MonitorName
 from pipeline.sampling import Sample
+from pipeline.teachers import teachers
 from pipeline.training.config import TrainingConfig
 from pipeline.validation import read_validated
 
@@ -86,6 +87,8 @@ class Settings(BaseModel):
             members = [llm for family in self.families.values() for llm in family]
             check_known("pool", [*self.pool, *self.holdouts()], members, "families")
         check_known("datasets", self.datasets, list(self.data), "data")
+        for name in self.datasets:
+            check_known("per_llm", list(self.data[name].sample.per_llm), self.llms, "llms")
         check_known("release", self.release, self.datasets, "datasets")
         for holdout in self.holdouts():
             if not self.teachers(holdout):
@@ -101,10 +104,8 @@ class Settings(BaseModel):
         return self.pool if self.holdout == "all" else [self.holdout]
 
     def teachers(self, holdout: str) -> list[str]:
-        """The LLMs whose labels train the monitors for `holdout`."""
         families = self.families.values() if self.leave_out == "family" else []
-        left_out = {holdout}.union(*(family for family in families if holdout in family))
-        return sorted(set(self.pool) - left_out)
+        return teachers(self.pool, holdout, families)
 
     def llm_file(self, name: str) -> Path:
         return self.catalog / f"{name}.yaml"

@@ -11,10 +11,6 @@ Cell = dict[str, Any]
 Table = list[list[str]]
 """Its first line is the header."""
 
-CAPTION = (
-    "Token AUROC × 100 on each held-out LLM, with 95% intervals. Bold is the best method that has "
-    "no labels from that LLM. Differences are paired. AP is average precision per token."
-)
 _MEASURES = {
     "average_precision": "AP",
     "span_f1": "Span F1",
@@ -27,6 +23,15 @@ class Section(NamedTuple):
     title: str
     tables: list[Table]
     notes: list[str]
+
+
+def caption(cells: pl.DataFrame) -> str:
+    family = ", whose whole family was held out" if "family" in cells["leave_out"] else ""
+    return (
+        f"Token AUROC × 100 on each held-out LLM{family}, with 95% intervals. Bold is the best "
+        "method that has no labels from that LLM. Differences are paired. AP is average precision "
+        "per token."
+    )
 
 
 def sections(cells: pl.DataFrame) -> list[Section]:
@@ -88,7 +93,7 @@ def release_table(cells: pl.DataFrame) -> str:
 
 
 def markdown(cells: pl.DataFrame) -> str:
-    blocks = [CAPTION]
+    blocks = [caption(cells)]
     for title, tables, notes in sections(cells):
         blocks += [f"## {title}", *map(markdown_table, tables), *notes]
     return "\n\n".join(blocks) + "\n"

@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from lemon.signature.cache import signature
+from lemon.signature.probes import probes
 from lemon.signature.statistics import MIN_SPREAD, signature_of
 from lemon.text import Encoder
 from tests import tiny
@@ -46,6 +47,14 @@ def test_a_fine_tuned_llm_with_its_parents_name_gets_its_own(tokenizer, weight, 
     inherited, own = signed(parent, tokenizer)[0], signed(child, tokenizer)[0]
     assert not torch.equal(inherited, own)
     assert len(list(cache.iterdir())) == 2
+
+
+def test_weights_that_a_few_tokens_never_reach_count_too(tokenizer):
+    parent, child = tiny.llm(), tiny.llm()
+    [(prompt, [(response, _), _]), *_] = probes(parent, Encoder(tokenizer))
+    others = sorted(set(range(tiny.VOCABULARY)) - {*prompt[-8:], *response[:8]})
+    child.model.embed_tokens.weight.data[others] *= -1
+    assert not torch.equal(signed(parent, tokenizer)[0], signed(child, tokenizer)[0])
 
 
 def test_another_template_gets_its_own(tokenizer):

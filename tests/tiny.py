@@ -38,6 +38,12 @@ _OTHERS = {
     "lfm2": _GROUPED | {"layer_types": ["full_attention", "conv", "full_attention"]},
     "gemma2": _GROUPED | {"head_dim": 8, "sliding_window": WINDOW, "attn_logit_softcapping": 1.0},
     "bloom": {},
+    "jamba": _GROUPED
+    | {
+        "attn_layer_period": 2,
+        "attn_layer_offset": 1,
+        "num_experts": 1,
+    },
 }
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 from transformers import Cache, DynamicCache, PreTrainedModel
+from transformers.cache_utils import LinearAttentionLayer
 
 from lemon.attention.builder import NodeBuilder, RowSummary
 from lemon.attention.graph import Graph
@@ -40,18 +41,21 @@ def replay(
     for prompt, response in exchanges:
         check_fits(model, len(prompt), len(response))
     shared = DynamicCache(config=model.config)
-    prefix = _shared_prefix(exchanges) if len(exchanges) > 1 else []
+    # Some recurrent layers, such as Jamba's, only continue from a cache one token at a time.
+    recurrent = any(isinstance(layer, LinearAttentionLayer) for layer in shared.layers)
+    size = 4 * BLOCK if recurrent else BLOCK
+    prefix = _shared_prefix(exchanges) if len(exchanges) > 1 and not recurrent else []
     if prefix:
         forward(model, torch.tensor([prefix], device=model.device), shared, keep=1)
     for prompt, response in exchanges:
         ids = torch.tensor([prompt + response], device=model.device)
         cache, done, blocks = copy.deepcopy(shared), len(prefix), []
-        for start in range(len(prompt), ids.shape[1], BLOCK):
-            seen = ids[:, : start + BLOCK]
+        for start in range(len(prompt), ids.shape[1], size):
+            seen = ids[:, : start + size]
             count = seen.shape[1] - start
             builder = NodeBuilder(seen, ids.new_zeros(1), len(prompt), count, edges)
             blocks.append(_block(model, builder, seen[:, :-1], done, cache, layers))
-            done = seen.shape[1] - 1
+            cache, done = (copy.deepcopy(shared), 0) if recurrent else (cache, seen.shape[1] - 1)
         yield Graph.join(blocks)
 
 

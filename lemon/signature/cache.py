@@ -8,17 +8,19 @@ from huggingface_hub import constants
 from jaxtyping import Float
 from safetensors import SafetensorError
 from safetensors.torch import load, save
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from lemon.attention.replay import Exchange, replay
 from lemon.files.atomic import write_atomically
 from lemon.signature.probes import Probe, probes
-from lemon.signature.statistics import STATISTICS, signature_of
+from lemon.signature.statistics import MIN_SPREAD, STATISTICS, signature_of
 from lemon.text import Encoder
 
 FINGERPRINT_TOKENS = 8
 """Of a prompt, and as many of its response."""
+SAMPLE = 4096
+"""About how many numbers of each weight are hashed."""
 
 
 def signature(
@@ -37,14 +39,19 @@ def signature(
 
 
 def _key(model: PreTrainedModel, texts: list[Probe]) -> str:
-    """A digest of what the weights compute: every bit of the graph of a few tokens.
+    """A digest of a sample of each weight, and of every bit of the graph of a few tokens.
 
-    Unlike a digest of the tensors, it is quick for any LLM, follows an adapter that is switched
-    off, and works on weights that are quantised or offloaded.
+    Hashing all the weights would take longer than the probes. The graph shows what a sample can
+    miss: a small edit, an adapter that is switched off, weights that are quantised or offloaded.
     """
     prompt, ((response, _), *_) = texts[0]
     count = FINGERPRINT_TOKENS
     [graph] = replay(model, [Exchange(prompt[-count:], response[:count])])
-    digest = hashlib.sha256(repr([STATISTICS, texts, model.config]).encode())
-    digest.update(save({"cells": graph.cells.contiguous(), "tokens": graph.tokens}))
+    tensors = {"cells": graph.cells, "tokens": graph.tokens} | {
+        name: weight.detach().flatten()[:: weight.numel() // SAMPLE | 1]
+        for name, weight in model.named_parameters()
+        if type(weight) is nn.Parameter and not weight.is_meta
+    }
+    digest = hashlib.sha256(repr([STATISTICS, MIN_SPREAD, texts, model.config]).encode())
+    digest.update(save({name: tensor.contiguous().clone() for name, tensor in tensors.items()}))
     return digest.hexdigest()

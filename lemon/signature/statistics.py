@@ -22,5 +22,6 @@ def signature_of(graphs: Sequence[Graph]) -> Float[Tensor, "layer head cell_feat
     cells, tokens = cell_levels(graph)[0], token_levels(graph)[0, :, : len(COMPANIONS)]
     mean, spread = cells.mean(0), cells.std(0) + MIN_SPREAD
     tokens = (tokens - tokens.mean(0)) / (tokens.std(0) + 1e-6)
-    correlations = torch.einsum("tlhf,tc->lhfc", (cells - mean) / spread, tokens) / len(tokens)
+    with torch.autocast(cells.device.type, enabled=False):
+        correlations = torch.einsum("tlhf,tc->lhfc", (cells - mean) / spread, tokens) / len(tokens)
     return torch.cat([mean[..., None], spread[..., None], correlations], dim=-1)

@@ -1,4 +1,4 @@
-"""What a monitor has to beat. All but `charm` are linear in their features, and saved as JSON."""
+"""The baselines that are linear in their features. Their weights are saved as JSON."""
 
 from pipeline.baselines import aligned, features, linear
 from pipeline.baselines.linear import Features, Linear
@@ -27,7 +27,8 @@ def fit(name: str, dataset: str, teachers: list[str], holdout: str) -> Linear:
     if name in ("prob", "position"):
         return Linear().with_cutoffs(FEATURES[name], validation)
     windows = (1,) if name == "text-only" else linear.WINDOWS
+    size = linear.MAX_NUMBERS * (4 if name == "lookback-supervised" else 1)  # A true ceiling.
     train = read_split(dataset, llms, "train")
     if name == "hidden-state":
         train = sorted(train, key=lambda item: draw(item.source))[:MAX_HIDDEN_RESPONSES]
-    return linear.fit(FEATURES[name], train, validation, windows)
+    return linear.fit(FEATURES[name], train, validation, windows, size)

@@ -33,10 +33,14 @@ def fit(dataset: str, teachers: list[str], holdout: str) -> linear.Linear:
         rows, other_rows = _same_tokens(own[key], theirs[key])
         inputs.append(lookback(own[key])[rows])
         targets.append(probe.per_token(lookback(theirs[key]))[other_rows])
-    grids = np.concatenate(inputs, dtype=np.float64)
-    ridge = RidgeCV(np.logspace(-2, 3, 6)).fit(grids.reshape(len(grids), -1), np.hstack(targets))
-    weights = ridge.coef_.reshape(grids.shape[1:]).tolist()
-    return probe.model_copy(update={"weights": weights, "bias": float(ridge.intercept_)})
+    grids, target = np.concatenate(inputs, dtype=np.float64), np.hstack(targets)
+    x = grids.reshape(len(grids), -1)
+    weights = RidgeCV(np.logspace(-2, 3, 6)).fit(x, target).coef_
+    weights *= target.std() / ((x @ weights).std() + 1e-9)  # Unshrunk, for the probe's cut-offs.
+    bias = float(np.mean(target - x @ weights))
+    return probe.model_copy(
+        update={"weights": weights.reshape(grids.shape[1:]).tolist(), "bias": bias}
+    )
 
 
 def _unlabelled(dataset: str, llm: str, corpus: Corpus) -> dict[tuple[str, str], Item]:

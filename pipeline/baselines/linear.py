@@ -45,13 +45,17 @@ class Linear(BaseModel):
 
 
 def fit(
-    features: Features, train: list[Item], validation: list[Item], windows: Sequence[int] = WINDOWS
+    features: Features,
+    train: list[Item],
+    validation: list[Item],
+    windows: Sequence[int] = WINDOWS,
+    size: int = MAX_NUMBERS,
 ) -> Linear:
     """The window and penalty with the lowest validation loss, as for a monitor's epoch."""
     one_per_llm = {item.store: item for item in train}.values()
     shape = np.max([features(item).shape[1:] for item in one_per_llm], axis=0)
-    inputs, labels = _matrices(features, train, shape, windows)
-    other_inputs, other_labels = _matrices(features, validation, shape, windows)
+    inputs, labels = _matrices(features, train, shape, windows, size)
+    other_inputs, other_labels = _matrices(features, validation, shape, windows, size)
     candidates = []
     for window, x, other in zip(windows, inputs, other_inputs, strict=True):
         scaler = StandardScaler(copy=False).fit(x)
@@ -73,11 +77,11 @@ def fit(
 
 
 def _matrices(
-    features: Features, items: list[Item], shape: np.ndarray, windows: Sequence[int]
+    features: Features, items: list[Item], shape: np.ndarray, windows: Sequence[int], size: int
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """For each window a row per drawn token, and the tokens' labels."""
     tokens = sum(np.count_nonzero(item.labels != UNCHECKED) for item in items)
-    rng, share = np.random.default_rng(0), MAX_NUMBERS / (tokens * shape.prod())
+    rng, share = np.random.default_rng(0), size / (tokens * shape.prod())
     rows, labels = [], []
     for item in items:
         drawn = (item.labels != UNCHECKED) & (rng.random(len(item.labels)) < share)

@@ -1,7 +1,6 @@
 """Fine-tune the holdout's first monitor on a few of the holdout's own training responses."""
 
 import copy
-from dataclasses import replace
 
 from lemon.monitor import Monitor
 from pipeline import layout
@@ -24,14 +23,15 @@ def run(settings: Settings, dataset: str, holdout: str) -> None:
         layout.adapted(dataset, holdout),
     )
     monitor, items = Monitor.load(start), Corpus(dataset, holdout).split("train")
-    items.sort(key=lambda item: draw(settings.seed, item.source))  # Smaller sets lie in larger.
+    unmeasured = monitor.calibration.model_copy(update={"false_alarm_rate": None})
+    items.sort(key=lambda item: draw(settings.seed, item.id))  # Smaller sets lie in larger.
     config = settings.training.model_copy(
         update={"learning_rate": settings.training.learning_rate / SLOWER}
     )
     compute = settings.compute.model_copy(
         update={"training_devices": 1, "training_strategy": "auto"}
     )
-    inputs = digest(start, layout.responses(dataset, holdout), layout.labels(dataset, holdout))
+    inputs = digest(start, layout.graphs(dataset, holdout), layout.labels(dataset, holdout))
     work = work_folder(output, inputs, config, settings.seed, settings.labelled)
     (result := work / "monitors").mkdir(exist_ok=True)
 
@@ -43,6 +43,6 @@ def run(settings: Settings, dataset: str, holdout: str) -> None:
             module = MonitorModule(network, config, some, some, reader, settings.seed)
             fit(module, compute, work / str(count))
             about = monitor.trained_on | {"adapted_to": holdout, "adapted_on": count}
-            replace(monitor, network=module.best.cpu(), trained_on=about).save(result / str(count))
+            Monitor(module.best.cpu(), unmeasured, about).save(result / str(count))
     (result / "README").write_text(f"{start}, fine-tuned on as many responses as each name says.\n")
     publish(result, output)

@@ -24,7 +24,9 @@ def run(settings: Settings, dataset: str) -> None:
         tasks=sorted(labels.filter(split="train")["task"].unique()),
         method=settings.monitors[0],
         kind=settings.data[dataset].kind,
-        table=release_table(pl.read_csv(layout.report(dataset) / "cells.csv")),
+        table=release_table(
+            pl.read_csv(layout.report(dataset) / "cells.csv", infer_schema_length=None)
+        ),
     )
     output.mkdir(parents=True, exist_ok=True)
     for file in trained.glob("monitor.*"):

@@ -11,13 +11,14 @@ from pipeline.means import MEAN, with_means
 from pipeline.methods import ADAPTED, parse
 from pipeline.page import write_page
 from pipeline.settings import Settings
-from pipeline.tables import CAPTION, markdown, sections
+from pipeline.tables import caption, markdown, sections
 
 
 def run(settings: Settings, dataset: str) -> None:
     folders = {holdout: layout.evaluation(dataset, holdout) for holdout in settings.holdouts()}
     cells = pl.concat(pl.read_parquet(folder / "cells.parquet") for folder in folders.values())
     cells = with_means(cells, settings.headline.get(dataset, []))
+    cells = cells.with_columns(leave_out=pl.lit(settings.leave_out))
     output = layout.report(dataset)
     (output / "roc").mkdir(parents=True, exist_ok=True)
     cells.write_csv(output / "cells.csv")
@@ -57,13 +58,13 @@ def _draw(
     }
     if settings.labelled:
         by_llm = cells.filter(pl.col("holdout") != MEAN, task=MEAN)
-        drawn["adaptation"] = figures.adaptation(by_llm, first)
+        drawn["adaptation"] = figures.adaptation(by_llm)
     drawn["roc"].savefig(output / "roc.png")
     write_page(
         output / "report.html",
         dataset=dataset,
         replayed=settings.data[dataset].kind == "ragtruth",
-        caption=CAPTION,
+        caption=caption(cells),
         sections=sections(cells),
         figures=drawn,
         method=first,

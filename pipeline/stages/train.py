@@ -12,7 +12,7 @@ import torch
 
 from lemon.monitor import Monitor, build_network
 from pipeline import layout
-from pipeline.baselines.charm import Charm
+from pipeline.charm import Charm
 from pipeline.corpus import read_split
 from pipeline.digests import digest
 from pipeline.methods import network_config
@@ -33,6 +33,8 @@ def run(settings: Settings, dataset: str, holdout: str, method: str) -> None:
     )
     inputs = digest(*(layout.enrolment(dataset, llm) for llm in llms))
     work = work_folder(output, inputs, shape, config, settings.seed, compute.training_devices)
+    if shape.signatures and config.signature_epochs:
+        config = config.model_copy(update={"max_epochs": config.signature_epochs})
     if flat := method == "charm":
         config = config.model_copy(update={"heads": None})
     grid = np.max([item.store.grid for item in train], axis=0).tolist()

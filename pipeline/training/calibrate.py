@@ -13,7 +13,7 @@ from lemon.calibration import Calibration
 from lemon.errors import LemonError
 from lemon.monitor import Monitor
 from pipeline import cutoffs
-from pipeline.baselines.charm import Charm
+from pipeline.charm import Charm
 from pipeline.corpus import UNCHECKED, Item
 from pipeline.reader import GraphReader
 

@@ -8,6 +8,8 @@ class TrainingConfig(BaseModel):
 
     max_epochs: PositiveInt
     """The learning rate falls to zero over this many."""
+    signature_epochs: PositiveInt | None = None
+    """In place of `max_epochs` for networks with signatures, whose steps cost far less."""
     patience: PositiveInt
     """Stop after this many epochs without a lower validation loss, and keep the best epoch."""
     batch_size: PositiveInt

@@ -8,14 +8,14 @@ from lemon.attention.replay import Exchange, replay
 from tests import reference, tiny
 
 
-@pytest.mark.parametrize("architecture", [*tiny.ARCHITECTURES, "lfm2", "gemma2"])
+@pytest.mark.parametrize("architecture", [*tiny.ARCHITECTURES, "lfm2", "gemma2", "jamba"])
 def test_graphs_match_their_definition(architecture, monkeypatch):
     """Alone and with a shared prefix, in several blocks, and past any sliding window."""
     monkeypatch.setattr(replay_module, "BLOCK", 8)
     model = tiny.llm(architecture, attention="eager" if architecture == "gemma2" else None)
     passage = tiny.ids(20)
     exchanges = [
-        Exchange(passage, tiny.ids(17, seed=1)),
+        Exchange(passage, tiny.ids(37, seed=1)),
         Exchange(passage, tiny.ids(1, seed=2)),
         Exchange(passage[:15] + tiny.ids(9, seed=3), tiny.ids(8, seed=4)),
     ]

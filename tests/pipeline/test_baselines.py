@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from lemon.attention.graph import cell_levels
 from pipeline import layout
 from pipeline.baselines import aligned, features, linear
-from pipeline.baselines.charm import Charm
+from pipeline.charm import Charm
 from pipeline.corpus import Corpus
 from pipeline.cutoffs import Cutoffs
 from pipeline.examples import read_responses

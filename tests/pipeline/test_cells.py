@@ -52,7 +52,7 @@ def cells_of(names=("text-only",), **scores):
         )
         methods = dict.fromkeys(names, Entrant()) | {"lemon": Entrant(None, CUTOFFS, 2.0)}
         cells.append(holdout_cells(holdout, table, statuses, methods, 300, 0))
-    return with_means(pl.concat(cells), [])
+    return with_means(pl.concat(cells), []).with_columns(leave_out=pl.lit("llm"))
 
 
 def test_means_are_over_cells_and_leads_are_paired():
@@ -137,7 +137,7 @@ def test_seeds_are_averaged_and_an_ablation_is_set_against_its_method():
     )
     assert row.row(0) == pytest.approx(((first + second) / 2, second, first, 2, 30), abs=0.005)
     gap = cells.filter(method="lemon-without-attention")["gap"].item()
-    assert gap == pytest.approx(100 - first - (first + second) / 2, abs=0.005)
+    assert gap == pytest.approx(100 - 2 * first, abs=0.005)
     assert f"| attention | {100 - first:.1f}" in markdown(cells)
 
 

@@ -77,8 +77,8 @@ def test_fine_tuning_uses_as_many_labels_as_it_says(here):
     assert clean["4/monitor.safetensors"] != start
     assert "9999/monitor.json" not in clean
     labels = pl.read_parquet(path)
-    first = sorted(set(labels.filter(split="train")["source"]), key=lambda name: draw(0, name))[:2]
-    flipped = pl.when(pl.col("source").is_in(first)).then("labels").otherwise(1 - pl.col("labels"))
+    first = sorted(labels.filter(split="train")["id"], key=lambda name: draw(0, name))[:4]
+    flipped = pl.when(pl.col("id").is_in(first)).then("labels").otherwise(1 - pl.col("labels"))
     labels.with_columns(labels=flipped).write_parquet(path)
     assert adapted() == clean
 
