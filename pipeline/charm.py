@@ -17,7 +17,7 @@ from lemon.attention.graph import Graph, cell_levels
 from lemon.nn.wreath import mlp
 
 FILE = "charm.safetensors"
-WIDTH, DEPTH = 32, 2
+WIDTH, DEPTH = 64, 3
 
 
 class Charm(nn.Module):

@@ -79,6 +79,16 @@ def ablations(cells: pl.DataFrame) -> Table:
     return lines
 
 
+def sample_sizes(cells: pl.DataFrame, tasks: list[str]) -> Table:
+    """A line per LLM: its training responses, and those of each task's test."""
+    lines = [["LLM", "Training", *(f"{task} test" for task in tasks)]]
+    own = cells.filter(pl.col("holdout") != MEAN, method=cells["method"][0])
+    for (holdout,), group in own.group_by("holdout", maintain_order=True):
+        by_task = {cell["task"]: cell for cell in group.to_dicts()}
+        lines.append([holdout, str(by_task[MEAN]["training"]), *(_count(by_task[t]) for t in tasks)])
+    return lines
+
+
 def release_table(cells: pl.DataFrame) -> str:
     """The released method by task, over all the holdouts, for a model card."""
     last = _overall(cells)

@@ -2,23 +2,23 @@ import re
 from pathlib import Path
 
 import polars as pl
-import pytest
 
-from pipeline.tables import markdown, release_table
+from docs.results.render import pages
+from pipeline.tables import release_table
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "docs" / "results"
 
 
-@pytest.mark.parametrize("dataset", ["ragtruth", "records"])
-def test_tables_are_those_of_the_committed_cells(dataset):
-    cells = pl.read_csv(RESULTS / f"{dataset}.csv")
-    assert (RESULTS / f"{dataset}.md").read_text() == f"# {dataset}\n\n{markdown(cells)}"
+def test_the_results_pages_are_those_of_the_committed_cells():
+    rendered = pages()
+    assert set(rendered) == {*RESULTS.glob("*.md"), ROOT / "docs/results.md"}
+    assert {path: path.read_text() for path in rendered} == rendered
 
 
 def test_the_model_card_quotes_the_committed_cells():
     card = (ROOT / "lemon/monitors/hallucination/README.md").read_text()
-    assert release_table(pl.read_csv(RESULTS / "ragtruth.csv")) in card
+    assert release_table(pl.read_csv(RESULTS / "ragtruth.csv", infer_schema_length=None)) in card
 
 
 def test_links_lead_somewhere():
