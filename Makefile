@@ -44,7 +44,7 @@ table-ragtruth: $(VENV)
 	$(KEEP)ragtruth
 
 table-families: $(VENV)
-	$(RUN) -S leave_out=family -S 'monitors=[lemon-signature,lemon]' -S seeds.lemon-signature=1 \
+	$(RUN) -S leave_out=family -S 'monitors=[lemon-signature]' -S seeds.lemon-signature=1 \
 	  -S 'baselines=[prob,position,text-only,lookback-supervised]'
 	$(KEEP)ragtruth
 

@@ -42,7 +42,8 @@ def calibration(curves: pl.DataFrame) -> Figure:
 
 def risk(curves: pl.DataFrame) -> Figure:
     labels = {"xlabel": "Share of responses kept", "ylabel": "Share of those that are hallucinated"}
-    return _lines(curves, diagonal=False, xlim=(0.1, 1), **labels)
+    top = 1.1 * curves["y"].to_numpy().max(initial=0.01)
+    return _lines(curves, diagonal=False, xlim=(0.1, 1), ylim=(0, top), **labels)
 
 
 def adaptation(cells: pl.DataFrame) -> Figure:

@@ -85,7 +85,9 @@ def sample_sizes(cells: pl.DataFrame, tasks: list[str]) -> Table:
     own = cells.filter(pl.col("holdout") != MEAN, method=cells["method"][0])
     for (holdout,), group in own.group_by("holdout", maintain_order=True):
         by_task = {cell["task"]: cell for cell in group.to_dicts()}
-        lines.append([holdout, str(by_task[MEAN]["training"]), *(_count(by_task[t]) for t in tasks)])
+        lines.append(
+            [holdout, str(by_task[MEAN]["training"]), *(_count(by_task[t]) for t in tasks)]
+        )
     return lines
 
 

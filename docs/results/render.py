@@ -15,7 +15,8 @@ HERE = Path(__file__).parent
 
 def pages() -> dict[Path, str]:
     runs = {
-        file.stem: pl.read_csv(file, infer_schema_length=None) for file in sorted(HERE.glob("*.csv"))
+        file.stem: pl.read_csv(file, infer_schema_length=None)
+        for file in sorted(HERE.glob("*.csv"))
     }
 
     def cells(run: str, task: str, *methods: str) -> pl.DataFrame:

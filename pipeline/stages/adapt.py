@@ -13,7 +13,7 @@ from pipeline.settings import Settings
 from pipeline.training.fit import fit
 from pipeline.training.module import MonitorModule
 
-SLOWER = 10
+SLOWER = 3
 """Than the learning rate that trained the monitor."""
 
 
@@ -25,9 +25,8 @@ def run(settings: Settings, dataset: str, holdout: str) -> None:
     monitor, items = Monitor.load(start), Corpus(dataset, holdout).split("train")
     unmeasured = monitor.calibration.model_copy(update={"false_alarm_rate": None})
     items.sort(key=lambda item: draw(settings.seed, item.id))  # Smaller sets lie in larger.
-    config = settings.training.model_copy(
-        update={"learning_rate": settings.training.learning_rate / SLOWER}
-    )
+    config = settings.training.of(monitor.network.config)
+    config = config.model_copy(update={"learning_rate": config.learning_rate / SLOWER})
     compute = settings.compute.model_copy(
         update={"training_devices": 1, "training_strategy": "auto"}
     )

@@ -33,8 +33,7 @@ def run(settings: Settings, dataset: str, holdout: str, method: str) -> None:
     )
     inputs = digest(*(layout.enrolment(dataset, llm) for llm in llms))
     work = work_folder(output, inputs, shape, config, settings.seed, compute.training_devices)
-    if shape.signatures and config.signature_epochs:
-        config = config.model_copy(update={"max_epochs": config.signature_epochs})
+    config = config.of(shape)
     if flat := method == "charm":
         config = config.model_copy(update={"heads": None})
     grid = np.max([item.store.grid for item in train], axis=0).tolist()

@@ -1,6 +1,10 @@
 """The `training` section of params.yaml."""
 
+from typing import Self
+
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+from lemon.nn.config import NetworkConfig
 
 
 class TrainingConfig(BaseModel):
@@ -25,3 +29,8 @@ class TrainingConfig(BaseModel):
     """How many layers `lemon-live` reads."""
     false_alarm_rate: float = Field(gt=0, lt=1)
     """The share of faithful validation responses that the threshold flags."""
+
+    def of(self, network: NetworkConfig) -> Self:
+        """With the `max_epochs` of this kind of network."""
+        epochs = network.signatures and self.signature_epochs
+        return self.model_copy(update={"max_epochs": epochs or self.max_epochs})
