@@ -54,7 +54,8 @@ table-ablations: $(VENV)
 	$(KEEP)ragtruth
 
 table-records: $(VENV)
-	$(RUN) -S 'datasets=[records]' -S training.max_epochs=6 -S training.signature_epochs=null
+	$(RUN) -S 'datasets=[records]' -S 'pool=[distilgpt2,gpt2,pythia-160m,smollm2-135m]' \
+	  -S training.max_epochs=6 -S training.signature_epochs=null
 	$(KEEP)records
 
 table-paper: $(VENV)
