@@ -7,7 +7,8 @@ from jaxtyping import Float
 from torch import Tensor
 
 from lemon.attention.features import BUILT, Features
-from lemon.attention.graph import Graph, Selection
+from lemon.attention.graph import Graph
+from lemon.attention.selection import Selection
 from lemon.nn.cache import Cache
 from lemon.nn.signature import SignatureNetwork
 from lemon.trained import TrainedMonitor

@@ -48,11 +48,17 @@ def graph(model, prompt, response):
             for n in (1, 2, 3)
         ]
         entropy = -(log_probs.exp() * log_probs).sum()
-        tokens = torch.tensor([log_probs[ids[p]], entropy, *copied])
-        nodes.append((torch.stack(features, -1), weight, lag, tokens))
+        rival = max((log_probs[ids[i]] for i in context if ids[i] != ids[p]), default=-60)
+        tokens = torch.tensor([log_probs[ids[p]], entropy, log_probs.max(), rival, *copied])
+        focus = 1 + row[..., 1:start].argmax(-1, keepdim=True)
+        nodes.append((torch.stack(features, -1), weight, lag, focus, tokens))
     return Graph(*(torch.stack(field)[None] for field in zip(*nodes, strict=True)))
 
 
 def assert_same_graph(actual, expected, tolerance=1e-4):
     for ours, theirs in zip(actual.tensors(), expected.tensors(), strict=True):
-        torch.testing.assert_close(ours, theirs, atol=tolerance, rtol=tolerance)
+        if ours is actual.focus:  # Rounding decides between two places with the same weight.
+            attends = expected.heads[..., 7:8] > 0
+            assert ((ours != theirs) & attends).float().mean() <= 0.02
+        else:
+            torch.testing.assert_close(ours, theirs, atol=tolerance, rtol=tolerance)

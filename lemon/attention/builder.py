@@ -8,12 +8,16 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor
 from torch.nn.functional import pad
 
-from lemon.attention.features import EDGES_PER_HEAD, MIN_EDGE_WEIGHT
 from lemon.attention.graph import Graph
 from lemon.attention.rows import AttentionCall, attention_rows
 
 BLOCK = 256
 """The most nodes to build at once: it bounds the rows and logits that are held."""
+EDGES_PER_HEAD = 2
+MIN_EDGE_WEIGHT = 0.05
+MIN_LOG_PROB = -60.0
+STRETCH = 64
+"""`_peak` first finds the best run of this many positions."""
 
 
 class RowSummary(NamedTuple):
@@ -22,6 +26,7 @@ class RowSummary(NamedTuple):
     heads: Float[Tensor, "batch token layer head head_feature"]
     edge_weight: Float[Tensor, "batch token layer head edge"]
     edge_lag: Int[Tensor, "batch token layer head edge"]
+    focus: Int[Tensor, "batch token layer head place"]
 
 
 class NodeBuilder:
@@ -57,6 +62,7 @@ class NodeBuilder:
             return prompt & (history[:, None, 2 - shift : end - 1 - shift] == wanted)
 
         emitted, following = holds(0, 0), holds(1, 1)
+        self.prompt_ids, self.no_rival = ids[:, None, :-1], emitted | ~prompt
         bigram = emitted & following
         self.ngrams = torch.stack([emitted, bigram, bigram & holds(2, 2)], dim=2).any(-1)
         regions = (  # In the order of HEAD_FEATURES.
@@ -86,19 +92,21 @@ class NodeBuilder:
 
         rows.scatter_(-1, self.first[..., None].expand(*rows.shape[:3], 1), 0.0)
         prompt, response = rows[..., : self.prompt_length], rows[..., self.prompt_length :]
-        peak = prompt.amax(-1, keepdim=True)
+        peak, place = _peak(prompt)
+        focus = (place - self.first[..., None]).clamp_(min=0).unflatten(2, grid)
         concentration = prompt.norm(dim=-1, keepdim=True) / (masses[..., 3:4] + 1e-6)
         heads = torch.cat([masses, peak, concentration], dim=-1)
         if not self.edges:
             heads = heads.unflatten(2, grid)
-            return RowSummary(heads, heads[..., :0], self.first.new_empty(*heads.shape[:4], 0))
+            return RowSummary(heads, heads[..., :0], focus[..., :0], focus)
 
         if response.shape[-1] < EDGES_PER_HEAD:
             response = pad(response, (0, EDGES_PER_HEAD))
         weight, source = response.topk(EDGES_PER_HEAD)
         lag = self.current[..., None] + 1 - self.prompt_length - source
         kept = weight >= MIN_EDGE_WEIGHT
-        return RowSummary(*(x.unflatten(2, grid) for x in (heads, weight * kept, lag * kept)))
+        heads, weight, lag = (x.unflatten(2, grid) for x in (heads, weight * kept, lag * kept))
+        return RowSummary(heads, weight, lag, focus)
 
     def build(
         self, layers: Sequence[RowSummary], logits: Float[Tensor, "batch last vocabulary"]
@@ -110,9 +118,35 @@ class NodeBuilder:
         unknown = self.emitted.shape[1] - logits.shape[1]
         logits = logits.to(self.emitted.device, torch.float32)
         probs = logits.softmax(-1)
-        log_sum = logits.amax(-1, keepdim=True) - probs.amax(-1, keepdim=True).log()
-        log_prob = (logits.gather(-1, self.emitted[:, unknown:, None]) - log_sum).clamp_(min=-60)
+        likeliest = probs.amax(-1, keepdim=True).log()
+        log_sum = logits.amax(-1, keepdim=True) - likeliest
         entropy = log_sum - probs.mul_(logits).nansum(-1, keepdim=True)
-        heads, weight, lag = (torch.cat(field, dim=2) for field in zip(*layers, strict=True))
-        confidence = pad(torch.cat([log_prob, entropy], dim=-1), (0, 0, unknown, 0))
-        return Graph(heads, weight, lag, torch.cat([confidence, self.ngrams], dim=-1))
+        # An LLM may read tokens, such as an image's, that it cannot write.
+        ids = self.prompt_ids.clamp(max=logits.shape[2] - 1).expand(-1, logits.shape[1], -1)
+        rivals = logits.gather(-1, ids).masked_fill_(self.no_rival[:, unknown:], -torch.inf)
+        log_prob, rival = (
+            (chosen - log_sum).clamp_(min=MIN_LOG_PROB)
+            for chosen in (
+                logits.gather(-1, self.emitted[:, unknown:, None]),
+                rivals.amax(-1, keepdim=True),
+            )
+        )
+        confidence = torch.cat([log_prob, entropy, likeliest, rival], dim=-1)
+        tokens = torch.cat([pad(confidence, (0, 0, unknown, 0)), self.ngrams], dim=-1)
+        heads, weight, lag, focus = (torch.cat(x, dim=2) for x in zip(*layers, strict=True))
+        return Graph(heads, weight, lag, focus, tokens)
+
+
+def _peak(
+    rows: Float[Tensor, "*batch position"],
+) -> tuple[Float[Tensor, "*batch 1"], Int[Tensor, "*batch 1"]]:
+    """`rows.max(-1, keepdim=True)`, which a CPU computes 14 times more slowly than `amax`."""
+    length = rows.shape[-1]
+    if length <= 4 * STRETCH:
+        return rows.max(-1, keepdim=True)
+    start = rows.unfold(-1, STRETCH, STRETCH).amax(-1).argmax(-1, keepdim=True) * STRETCH
+    # The last stretch covers what is left over after the whole ones.
+    starts = pad(start, (0, 1), value=length - STRETCH)
+    places = (starts[..., None] + torch.arange(STRETCH, device=rows.device)).flatten(-2)
+    peak, best = rows.gather(-1, places).max(-1, keepdim=True)
+    return peak, places.gather(-1, best)

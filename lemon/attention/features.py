@@ -15,15 +15,12 @@ NODE_FEATURES = ("self", "previous")
 """The other head features describe the edge from the supernode."""
 SUPERNODE_FEATURES = ("sink", "prompt", "emitted", "current", "following", "peak", "concentration")
 HEAD_FEATURES = NODE_FEATURES + SUPERNODE_FEATURES
-PROBABILITIES = ("log_prob", "entropy")
+PROBABILITIES = ("log_prob", "entropy", "likeliest", "rival")
 TOKEN_FEATURES = (*PROBABILITIES, "unigram", "bigram", "trigram")
 
 MOMENTS = ("mean", "spread")
 STATISTICS = (*MOMENTS, "log_prob", "entropy", "unigram", "bigram")
 """After the moments, each is a head feature's correlation with the token feature of that name."""
-
-EDGES_PER_HEAD = 2
-MIN_EDGE_WEIGHT = 0.05
 
 Columns = slice | list[int]
 

@@ -1,20 +1,18 @@
 """The token graph: what a monitor knows of a response."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor
-
-from lemon.attention.features import Features, columns
 
 
 @dataclass(frozen=True)
 class Graph:
     """One node per response token, described by the attention row that predicted it.
 
-    `heads` and the edges have an entry for each head of each layer.
+    `heads`, the edges and `focus` have an entry for each head of each layer.
     """
 
     heads: Float[Tensor, "batch token layer head head_feature"]
@@ -23,6 +21,8 @@ class Graph:
     """The head's strongest attention to earlier response tokens; 0 for an unused slot."""
     edge_lag: Int[Tensor, "batch token layer head edge"]
     """How many tokens back each edge starts; 0 for an unused slot."""
+    focus: Int[Tensor, "batch token layer head place"]
+    """The prompt position that has the head's `peak`. An older store's last axis is empty."""
     tokens: Float[Tensor, "batch token token_feature"]
     """What belongs to no head: the LLM's confidence, and n-grams shared with the prompt."""
 
@@ -37,9 +37,9 @@ class Graph:
 
     def map_heads(self, function: Callable[[Tensor], Tensor]) -> "Graph":
         """Apply `function` to the tensors that have layer and head axes."""
-        per_head = (self.heads, self.edge_weight, self.edge_lag)
-        heads, edge_weight, edge_lag = map(function, per_head)
-        return Graph(heads, edge_weight, edge_lag, self.tokens)
+        per_head = (self.heads, self.edge_weight, self.edge_lag, self.focus)
+        heads, edge_weight, edge_lag, focus = map(function, per_head)
+        return Graph(heads, edge_weight, edge_lag, focus, self.tokens)
 
     def window(self, start: int, stop: int) -> "Graph":
         return self.map(lambda tensor: tensor[:, start:stop])
@@ -51,31 +51,3 @@ class Graph:
             return graphs[0]
         columns = zip(*(graph.tensors() for graph in graphs), strict=True)
         return cls(*(torch.cat(column, dim=1) for column in columns))
-
-
-class Selection:
-    """Picks the `wanted` features by name, out of those that are `present` in `holder`."""
-
-    def __init__(self, present: Features, wanted: Features, holder: str) -> None:
-        self.agrees = (present.heads, present.tokens) == (wanted.heads, wanted.tokens)
-        self.heads = columns(present.heads, wanted.heads, holder)
-        self.tokens = columns(present.tokens, wanted.tokens, holder)
-        self.statistics = columns(present.statistics, wanted.statistics, holder)
-
-    def graph(self, graph: Graph) -> Graph:
-        if self.agrees:
-            return graph
-        heads, tokens = graph.heads[..., self.heads], graph.tokens[..., self.tokens]
-        return replace(graph, heads=heads, tokens=tokens)
-
-    def signature(self, signature: Float[Tensor, "*grid head_feature statistic"]) -> Tensor:
-        return signature[..., self.heads, :][..., self.statistics]
-
-
-def head_levels(graph: Graph) -> Float[Tensor, "batch token layer head head_feature"]:
-    """Attention on a log scale, from about -1.5 for none to 2 for all."""
-    return (graph.heads + 1e-3).log_().div_(2).add_(2)
-
-
-def token_levels(graph: Graph) -> Float[Tensor, "batch token token_feature"]:
-    return graph.tokens.abs().log1p()

@@ -13,8 +13,8 @@ from lemon.attention.recording import Recording
 from lemon.attention.rows import AttentionCall
 from lemon.attention.tap import check_seen, tap
 from lemon.llm.context import check_fits
-from lemon.llm.encoder import common_prefix
 from lemon.llm.running import Past, device_of
+from lemon.llm.sequences import common_prefix
 
 STEP_COST = 32
 """A pass for one token takes roughly as long as this many more tokens in a long pass."""

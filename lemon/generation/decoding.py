@@ -13,8 +13,8 @@ from lemon.generation.live import LiveGraph
 from lemon.generation.options import Options
 from lemon.generation.transcript import Transcript
 from lemon.llm.context import check_fits
-from lemon.llm.encoder import left_pad
 from lemon.llm.running import device_of, last_logits, unwrapped
+from lemon.llm.sequences import left_pad
 from lemon.nn.cache import Cache
 from lemon.scorer import Scorer
 from lemon.verification import require

@@ -2,22 +2,20 @@
 
 import copy
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, NamedTuple, Self
 
-import torch
-from jaxtyping import Int
-from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
 from lemon.errors import LemonError, UnsupportedError
 from lemon.llm.conversation import Conversation, Prompt, check_text
 from lemon.llm.messages import SYSTEM_ROLES, Message
 from lemon.llm.reasoning import answer_start, closed, left_open
+from lemon.llm.sequences import common_prefix
 from lemon.llm.template import Rendering, Template
 from lemon.llm.templated import Frame
 from lemon.llm.tokens import Tokens
@@ -178,18 +176,3 @@ def _map_text(change: Callable[[str], str], value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_map_text(change, item) for item in value]
     return change(value) if isinstance(value, str) else value
-
-
-def common_prefix(sequences: Sequence[list[int]]) -> list[int]:
-    columns = zip(*sequences, strict=False)
-    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
-
-
-def left_pad(
-    prompts: Sequence[list[int]], pad: int, device: torch.device
-) -> tuple[Int[Tensor, "batch position"], Int[Tensor, "batch position"]]:
-    """The ids and their attention mask."""
-    width = max(map(len, prompts))
-    ids = [[pad] * (width - len(prompt)) + prompt for prompt in prompts]
-    mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts]
-    return torch.tensor(ids, device=device), torch.tensor(mask, device=device)

@@ -5,7 +5,8 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from lemon.attention.features import NODE_FEATURES, columns
-from lemon.attention.graph import Graph, head_levels
+from lemon.attention.graph import Graph
+from lemon.attention.levels import head_levels
 from lemon.nn.ablation import ablate_graph
 from lemon.nn.cache import Cache
 from lemon.nn.causal import CausalTransformer

@@ -7,7 +7,8 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from lemon.attention.graph import Graph, head_levels
+from lemon.attention.graph import Graph
+from lemon.attention.levels import head_levels
 from lemon.nn.ablation import ablate_graph, ablate_signature
 from lemon.nn.cache import Cache
 from lemon.nn.causal import CausalTransformer

@@ -4,7 +4,8 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from lemon.attention.graph import Graph, token_levels
+from lemon.attention.graph import Graph
+from lemon.attention.levels import token_levels
 from lemon.nn.cache import Cache
 from lemon.nn.running import RunningMean
 

@@ -7,7 +7,8 @@ from jaxtyping import Float
 from torch import Tensor
 
 from lemon.attention.features import BUILT, MOMENTS, Features, columns
-from lemon.attention.graph import Graph, head_levels, token_levels
+from lemon.attention.graph import Graph
+from lemon.attention.levels import head_levels, token_levels
 
 STATISTICS = BUILT.statistics
 MIN_SPREAD = 0.1

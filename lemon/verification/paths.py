@@ -9,14 +9,15 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig, PreTrainedModel
 
-from lemon.attention.graph import Graph, head_levels, token_levels
+from lemon.attention.graph import Graph
+from lemon.attention.levels import head_levels, token_levels
 from lemon.attention.recording import Recording
 from lemon.attention.replay import Exchange, IncrementalReplayer, Replayer
 from lemon.attention.tap import KernelCall, check_seen, tap, tap_kernel
 from lemon.errors import UnsupportedError, finite
 from lemon.generation.live import LiveGraph
-from lemon.llm.encoder import left_pad
 from lemon.llm.running import Past, device_of, unwrapped
+from lemon.llm.sequences import left_pad
 from lemon.verification.layers import fault
 
 PADDING = 3

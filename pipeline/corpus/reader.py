@@ -1,13 +1,15 @@
 """Stored arrays as graphs."""
 
 from collections.abc import Iterable
+from dataclasses import fields
 
 import numpy as np
 import torch
 from tensorstore import Future
 from torch import Tensor
 
-from lemon.attention.graph import Graph, Selection
+from lemon.attention.graph import Graph
+from lemon.attention.selection import Selection
 from lemon.nn.config import NetworkConfig
 from lemon.scorer import Scorer
 from lemon.signature.statistics import signature_of
@@ -27,7 +29,7 @@ class GraphReader:
         self.room, self.features = cache_gb * 1e9, network.features if network else None
         self.takes_signatures = bool(network and network.signatures)
         self.cache: dict[Item, list[np.ndarray]] = {}
-        self.coming: dict[Item, list[Future]] = {}
+        self.coming: dict[Item, dict[str, Future]] = {}
         self.signatures: dict[Store, Tensor] = {}
 
     def graph(self, item: Item, heads: np.ndarray | None = None) -> Graph:
@@ -62,15 +64,16 @@ class GraphReader:
     def _selection(self, store: Store) -> Selection:
         return Selection(store.features, self.features or store.features, str(store.path))
 
-    def _start(self, item: Item) -> list[Future]:
+    def _start(self, item: Item) -> dict[str, Future]:
         edges = not self.takes_signatures if self.features else EDGES[0] in item.store.folders
-        names = ("heads", "tokens", *(EDGES if edges else ()))
-        return [item.store.start_reading(item.id, name) for name in names]
+        focus = {"focus"} & item.store.folders.keys()
+        names = ("heads", "tokens", *focus, *(EDGES if edges else ()))
+        return {name: item.store.start_reading(item.id, name) for name in names}
 
     def _read(self, item: Item) -> list[np.ndarray]:
         readings = self.coming.pop(item, None) or self._start(item)
-        heads, tokens, *edges = map(item.store.result, readings)
-        return [heads, *(edges or [heads[..., :0]] * 2), tokens]
+        arrays = {name: item.store.result(reading) for name, reading in readings.items()}
+        return [arrays.get(field.name, arrays["heads"][..., :0]) for field in fields(Graph)]
 
 
 def _graph(arrays: list[np.ndarray], heads: np.ndarray | None = None) -> Graph:
@@ -78,5 +81,5 @@ def _graph(arrays: list[np.ndarray], heads: np.ndarray | None = None) -> Graph:
     if heads is not None:
         flat = (a.reshape(len(a), a.shape[1] * a.shape[2], a.shape[3]) for a in per_head)
         per_head = [array.take(heads, axis=1) for array in flat]
-    features, weight, lag = (torch.from_numpy(array)[None] for array in per_head)
-    return Graph(features.float(), weight.float(), lag.long(), torch.from_numpy(tokens)[None])
+    features, weight, lag, focus, own = (torch.from_numpy(x)[None] for x in (*per_head, tokens))
+    return Graph(features.float(), weight.float(), lag.long(), focus.long(), own)

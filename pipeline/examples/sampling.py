@@ -21,6 +21,8 @@ class Sample(BaseModel):
     """How many sources, by split and task. None takes everything."""
     per_llm: dict[str, Sources] = {}
     """For costly LLMs, splits that replace those of `sources`."""
+    per_source: dict[str, PositiveInt] = {}
+    """For tasks whose sources are large, the most examples to take of each."""
     max_training_prompt_chars: PositiveInt | None = None
     """Leave longer prompts out of training and validation, to save time. Never out of the test."""
     max_prompt_bytes: PositiveInt | None = None
@@ -55,16 +57,20 @@ def choose(examples: list[Example], sample: Sample, llm: str, seed: int) -> list
 
     tasks = {example.task for example in examples}
     wanted = (sample.sources or {}) | sample.per_llm.get(llm, {})
-    for counts in (*wanted.values(), sample.new_tokens_by_task):
+    for counts in (*wanted.values(), sample.new_tokens_by_task, sample.per_source):
         if unknown := counts.keys() - tasks:
             raise LemonError(f"The sample names {sorted(unknown)}; the tasks are {sorted(tasks)}.")
 
     chosen = []
     for (split, task), members in sorted(sources.items()):
-        order = sorted(members, key=lambda s: draw(seed, s, None if split == "test" else llm))
+        drawer = None if split == "test" else llm
+        order = sorted(members, key=lambda s: draw(seed, s, drawer))
         everything = sample.sources is None and split not in wanted
         count = None if everything else wanted.get(split, {}).get(task, 0)
-        chosen += [example for source in order[:count] for example in members[source]]
+        for source in order[:count]:
+            ids = sorted((e.id for e in members[source]), key=lambda i: draw(seed, i, drawer))
+            taken = set(ids[: sample.per_source.get(task)])
+            chosen += [example for example in members[source] if example.id in taken]
     if not chosen:
         raise LemonError(f"No example is left for {llm} by the sample and any `only_llm` column.")
     return chosen

@@ -10,10 +10,11 @@ from jaxtyping import Float
 from torch import Tensor
 from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList
 
-from lemon.llm.encoder import Encoder, left_pad
+from lemon.llm.encoder import Encoder
+from lemon.llm.sequences import left_pad
 from pipeline.config.catalog import LLM
 
-CODE = ("lemon/llm/loading.py", "pipeline/inference/decoding.py")
+CODE = ("lemon/llm/loading.py", "lemon/llm/sequences.py", "pipeline/inference/decoding.py")
 """All the code that turns a request into tokens. A change to it generates everything again."""
 
 TOP_K = 50
@@ -33,17 +34,19 @@ class Request(NamedTuple):
 def decode(llm: LLM, requests: list[Request]) -> list[list[int]]:
     """Each answer's ids, with the one that ended it. Only prompts and seeds may differ."""
     model, first = llm.model, requests[0]
-    ends = np.ravel(model.generation_config.eos_token_id or 0).tolist()
+    own = model.generation_config.eos_token_id
+    ends = [] if own is None else np.ravel(own).tolist()
     if first.single_line:
-        ends += _line_breaks(llm.encoder)
-    ids, mask = left_pad([request.prompt for request in requests], ends[0], model.device)
+        ends += _line_breaks(llm.encoder)  # type: ignore[operator]
+    pad = ends[0] if ends else 0
+    ids, mask = left_pad([request.prompt for request in requests], pad, model.device)
     samplers = LogitsProcessorList([_Sampler(requests)] if first.temperature else [])
     config = GenerationConfig(
         max_new_tokens=first.max_new_tokens,
         cache_implementation="static",  # A growing cache is copied whole at every step.
         disable_compile=True,
-        eos_token_id=ends,
-        pad_token_id=ends[0],
+        eos_token_id=ends or None,
+        pad_token_id=pad,
     )
     # Passed as an argument, it would take whatever it leaves unset from the LLM's own defaults.
     defaults, model.generation_config = model.generation_config, config
@@ -76,4 +79,4 @@ class _Sampler(LogitsProcessor):
 @lru_cache(maxsize=1)
 def _line_breaks(encoder: Encoder) -> tuple[int, ...]:
     vocabulary = range(len(encoder.tokenizer))
-    return tuple(token for token in vocabulary if "\n" in encoder.decode([token]))
+    return tuple(token for token in vocabulary if "\n" in encoder.tokenizer.decode([token]))

@@ -17,9 +17,11 @@ from pipeline.storage.store import EDGES, Arrays
 from pipeline.storage.writing import Header, write_store
 
 CODE = (
-    "lemon/attention",
+    *(f"lemon/attention/{name}.py" for name in ("batching", "builder", "graph", "recording")),
+    *(f"lemon/attention/{name}.py" for name in ("replay", "rows", "tap")),
     "lemon/llm/loading.py",
     "lemon/llm/running.py",
+    "lemon/llm/sequences.py",
     "pipeline/inference/extraction.py",
     "pipeline/inference/hidden.py",
 )
@@ -30,7 +32,8 @@ WORTH_SHARING = SHORT // 2
 
 
 def array_names(edges: bool, hidden: bool) -> tuple[str, ...]:
-    return ("heads", "tokens", "ends", *(EDGES if edges else ()), *(["hidden"] if hidden else []))
+    always = ("heads", "focus", "tokens", "ends")
+    return (*always, *(EDGES if edges else ()), *(["hidden"] if hidden else []))
 
 
 def fill(llm: LLM, rows: list[Row], names: Sequence[str], header: Header, folder: Path) -> Path:
@@ -84,11 +87,12 @@ def _groups(rows: list[Row]) -> list[list[Row]]:
 
 
 def to_arrays(graph: Graph, ends: list[int]) -> dict[str, np.ndarray]:
-    heads, edge_weight, edge_lag, tokens = (tensor[0].cpu().numpy() for tensor in graph.tensors())
+    heads, edge_weight, edge_lag, focus, tokens = (x[0].cpu().numpy() for x in graph.tensors())
     return {
         "heads": heads.astype(np.float16),
         "edge_weight": edge_weight.astype(np.float16),
         "edge_lag": edge_lag.astype(np.uint16),
+        "focus": focus.astype(np.uint32),
         "tokens": tokens,
         "ends": np.array(ends, np.int32),
     }

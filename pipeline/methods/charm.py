@@ -14,7 +14,8 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
 from lemon.attention.features import HEAD_FEATURES
-from lemon.attention.graph import Graph, head_levels
+from lemon.attention.graph import Graph
+from lemon.attention.levels import head_levels
 from lemon.nn.wreath import mlp
 from pipeline.corpus.reader import GraphReader
 from pipeline.methods.base import Fitted, Job, Method

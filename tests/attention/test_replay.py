@@ -35,6 +35,14 @@ def test_graphs_match_their_definition(architecture, monkeypatch):
         reference.assert_same_graph(next(replay(model, [exchange])), expected)
 
 
+@pytest.mark.parametrize("length", [257, 320, 333])
+def test_the_focus_in_a_long_prompt_is_the_place_of_the_peak(length):
+    model, prompt, response = tiny.llm("llama"), tiny.ids(length), tiny.ids(20, seed=1)
+    [graph] = replay(model, [Exchange(prompt, response)])
+    reference.assert_same_graph(graph, reference.graph(model, prompt, response))
+    assert {0, (length - 1) // 64 - 1} < set((graph.focus // 64).unique().tolist())
+
+
 @pytest.mark.parametrize("architecture", [*tiny.ARCHITECTURES, "gemma2", "jamba"])
 def test_a_prompts_graph_ends_in_the_likeliest_token(architecture, monkeypatch):
     monkeypatch.setattr(recording, "BLOCK", 8)
@@ -44,7 +52,7 @@ def test_a_prompts_graph_ends_in_the_likeliest_token(architecture, monkeypatch):
         system, later, _ = exchanges[index]
         likeliest = int(reference.eager(model, system + later)[1][-1].argmax())
         expected = reference.graph(model, system, [*later, likeliest])
-        expected.tokens[:, :-1, :2] = 0
+        expected.tokens[:, :-1, :4] = 0
         reference.assert_same_graph(graph, expected)
         reference.assert_same_graph(next(replay(model, [exchanges[index]])), expected)
 

@@ -12,9 +12,8 @@ def random_graph(tokens=9, layers=5, heads=4, seed=0):
     shape = (2, tokens, layers, heads)
     lag = (torch.rand(*shape, 2) * (torch.arange(tokens) + 1).view(-1, 1, 1, 1)).long()
     features = torch.rand(*shape, len(HEAD_FEATURES)) ** 4
-    return Graph(
-        features, torch.rand(*shape, 2) * (lag > 0), lag, torch.rand(2, tokens, len(TOKEN_FEATURES))
-    )
+    weight, own = torch.rand(*shape, 2) * (lag > 0), torch.rand(2, tokens, len(TOKEN_FEATURES))
+    return Graph(features, weight, lag, torch.randint(1, 30, (*shape, 1)), own)
 
 
 def random_signature(graph):

@@ -10,7 +10,7 @@ from huggingface_hub import constants
 from lemon import LemonError, Monitor
 from lemon.attention.builder import NodeBuilder
 from lemon.attention.features import BUILT, Features
-from lemon.attention.graph import Selection
+from lemon.attention.selection import Selection
 from lemon.nn.config import NetworkConfig
 from lemon.scorer import Scorer
 from lemon.signature.statistics import signature_of

@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from lemon.attention.features import BUILT
-from lemon.attention.graph import Graph, head_levels
+from lemon.attention.graph import Graph
+from lemon.attention.levels import head_levels
 from lemon.nn.readout import Readout
 from lemon.scorer import Scorer
 from tests import tiny
@@ -59,7 +60,7 @@ def test_relabelings_outside_the_group_change_the_score(network, move):
 
 def test_later_tokens_never_change_earlier_scores(network):
     def function(*inputs):
-        return logits(network, Graph(*inputs[:4]), cache=inputs[4])
+        return logits(network, Graph(*inputs[:-1]), cache=inputs[-1])
 
     assert_causal(function, *random_graph().tensors())
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 from sklearn.metrics import roc_auc_score
 
-from lemon.attention.graph import head_levels
+from lemon.attention.levels import head_levels
 from pipeline.config import layout
 from pipeline.config.settings import Settings
 from pipeline.corpus.items import Corpus
