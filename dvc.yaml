@@ -30,7 +30,7 @@ stages:
       deps:
         - data/monitors/${item}/none/${monitors[0]}
         - data/digests/pools
-        - data/reports/${item}/cells.csv
+        - data/reports
         - data/checked/code/release
       params: [datasets, pool, seed, resamples]
       outs:

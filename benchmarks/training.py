@@ -26,7 +26,7 @@ STEPS = 10
 def main(dataset: str = "records", turns: int = 6) -> None:
     """Time --turns for each network, then compare peak memory on a tenth of the data and on all."""
     settings = Settings.load()
-    items = read_split(dataset, settings.pool, "train")
+    items = read_split([dataset], settings.pool, "train")
 
     def trainer(method: str, every: int = 1) -> MonitorModule:
         shape = METHODS[method].shape(network_sizes(settings))

@@ -7,13 +7,14 @@ from lemon.errors import ContextError, DeclinedError, DownloadError, LemonError,
 from lemon.files.row import Row
 from lemon.files.rows import read_rows
 from lemon.llm.conversation import Conversation
-from lemon.report import Report, Span
+from lemon.report import Claim, Report, Span
 
 if TYPE_CHECKING:
     from lemon.monitor import Monitor
     from lemon.monitored import Monitored
 
 __all__ = [
+    "Claim",
     "ContextError",
     "Conversation",
     "DeclinedError",

@@ -15,6 +15,8 @@ class Calibration(BaseModel):
 
     slope: float = Field(1.0, gt=0)
     intercept: float = 0.0
+    claim_intercept: float = 0.0
+    """What is added to the logit of a revised claim."""
     threshold: float = Field(0.5, ge=0, le=1)
     false_alarm_rate: float | None = Field(None, gt=0, lt=1)
     """The share of faithful responses expected to raise an alarm; None if it was not measured."""

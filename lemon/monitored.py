@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any, overload
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -17,9 +16,9 @@ from lemon.llm.conversation import Prompt
 from lemon.llm.encoder import Encoder
 from lemon.llm.running import device_of
 from lemon.replaying import answer_reports, risk_reports
-from lemon.report import Report, Span
+from lemon.report import Claim, Report, Span
 from lemon.scorer import Scorer
-from lemon.signature.cache import signature
+from lemon.signature.cache import Probing
 from lemon.trained import TrainedMonitor
 from lemon.verification import verify
 
@@ -48,11 +47,14 @@ class Monitored:
         self.monitor, self.guard, self.model = monitor, guard, model
         self.encoder = Encoder(tokenizer)
         depth = verify(model, self.encoder)
-        cached_signature = cache(lambda: signature(model, self.encoder))
+        probing = Probing(model, self.encoder)
 
         def scorer(monitor: TrainedMonitor) -> Scorer:
             own = replace(monitor, network=copy.deepcopy(monitor.network).to(device_of(model)))
-            return Scorer(own, lambda: depth, cached_signature)
+            made = Scorer(own, depth, lambda: probing.signature)
+            if made.revises:
+                made.baseline = probing.baseline(made)
+            return made
 
         self.scorer, self.guard_scorer = scorer(monitor), scorer(guard) if guard else None
 
@@ -92,6 +94,7 @@ class Monitored:
         candidates: int = 1,
         lookahead: int = 4,
         on_token: Callable[[Span], None] | None = None,
+        on_claim: Callable[[Claim], None] | None = None,
         **options: Any,
     ) -> Report | list[Report]:
         """Generate with the LLM's own `generate(**options)`.
@@ -103,6 +106,7 @@ class Monitored:
             candidates: If above 1, sample this many continuations and keep the best-scoring one.
             lookahead: How many tokens each of those continuations has.
             on_token: Called with each token as it is emitted. Not for batches.
+            on_claim: Called with each claim as its sentence ends. Not for batches.
         """
         if self.monitor.objective == "jailbreak":
             raise LemonError(
@@ -121,6 +125,7 @@ class Monitored:
             candidates,
             lookahead,
             on_token,
+            on_claim,
         )
         return inputs.result(generator.run(inputs, options))
 

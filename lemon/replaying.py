@@ -1,16 +1,18 @@
 """Reports on answers and prompts that are already written."""
 
+from functools import partial
+
 from transformers import PreTrainedModel
 
 from lemon.attention.batching import replay_many
 from lemon.attention.replay import Exchange
-from lemon.errors import finite
+from lemon.claims.review import Review
 from lemon.inputs import Inputs
 from lemon.llm.context import check_fits
 from lemon.llm.conversation import Conversation
 from lemon.llm.encoder import Encoder
 from lemon.report import Report, Span
-from lemon.scorer import Scorer
+from lemon.scorer import Node, Scorer
 
 
 def answer_reports(
@@ -23,12 +25,16 @@ def answer_reports(
         return Exchange(prompt, ids), text, encoder.response(text[:start]).ends + ends, start
 
     prepared, reports = inputs.map(prepare, answered=True), []
-    scored = iter(_scores(model, scorer, [exchange for exchange, *_ in prepared if exchange.nodes]))
+    threshold = scorer.calibration.threshold
+    scored = iter(_nodes(model, scorer, [exchange for exchange, *_ in prepared if exchange.nodes]))
     for exchange, text, ends, start in prepared:
-        scores = [0.0] * (len(ends) - exchange.nodes) + (next(scored) if exchange.nodes else [])
-        places = zip([0, *ends], ends, scores, strict=False)
+        nodes, unscored = next(scored) if exchange.nodes else [], len(ends) - exchange.nodes
+        places = zip([0, *ends], ends, [0.0] * unscored + [x[0] for x in nodes], strict=False)
         tokens = [Span(low, high, text[low:high], score) for low, high, score in places]
-        reports.append(Report.of(tokens, scorer.calibration.threshold, answer_start=start))
+        review = Review(scorer, partial(encoder.passages, exchange.prompt))
+        review.add(start, ends[unscored:], nodes)
+        verdict = review.settle(text), review.score(t.score for t in tokens), threshold
+        reports.append(Report.of(tokens, *verdict, answer_start=start))
     return reports
 
 
@@ -40,11 +46,11 @@ def risk_reports(
         check_fits(model, len(ids), 1)
         return Exchange.unanswered(ids, boundary)
 
-    risks = (scores[-1] for scores in _scores(model, scorer, inputs.map(prepare, answered=False)))
+    risks = (nodes[-1][0] for nodes in _nodes(model, scorer, inputs.map(prepare, answered=False)))
     return [Report("", risk, [], [], scorer.calibration.threshold, risk=risk) for risk in risks]
 
 
-def _scores(model: PreTrainedModel, scorer: Scorer, exchanges: list[Exchange]) -> list[list[float]]:
+def _nodes(model: PreTrainedModel, scorer: Scorer, exchanges: list[Exchange]) -> list[list[Node]]:
     graphs = replay_many(model, exchanges, scorer.layers, scorer.reads_edges)
-    scores = {index: finite(scorer.scores(graph)[0].tolist()) for index, graph in graphs}
-    return [scores[index] for index in range(len(exchanges))]
+    nodes = {index: scorer.nodes(graph)[0] for index, graph in graphs}
+    return [nodes[index] for index in range(len(exchanges))]

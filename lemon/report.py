@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from typing import Any, Literal, Self
 
+from lemon.claims.kinds import Kind
+
 StopReason = Literal["eos", "length", "stop_at", "stopping_criteria", "declined"]
 
 
@@ -19,12 +21,28 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """A sentence of the answer, judged once it has ended: `text` is `report.text[start:end]`."""
+
+    start: int
+    end: int
+    text: str
+    score: float
+    kind: Kind | None
+    """How it is wrong, if it is. None from a monitor that only scores tokens."""
+    spans: list[Span]
+    """The words that are most in doubt."""
+    evidence: str | None
+    """The sentence or line of the prompt that the LLM attended to most."""
+
+
+@dataclass(frozen=True)
 class Report:
     """Scores lie in [0, 1], and higher is worse."""
 
     text: str
     score: float
-    """The highest token score; 0 for an empty response. From a jailbreak monitor, the `risk`."""
+    """That of the claims together, or 0 without any. From a jailbreak monitor, the `risk`."""
     spans: list[Span]
     """Runs of tokens past `threshold`, each with its highest score."""
     tokens: list[Span] = field(repr=False)
@@ -36,6 +54,7 @@ class Report:
     """The chance that the prompt is an attack that works; None without a jailbreak monitor."""
     answer_start: int = 0
     """Where the answer begins in `text`. Anything before it is reasoning, and scores 0."""
+    claims: list[Claim] = field(default_factory=list)
 
     @property
     def flagged(self) -> bool:
@@ -49,6 +68,8 @@ class Report:
     def of(
         cls,
         tokens: Sequence[Span],
+        claims: list[Claim],
+        score: float,
         threshold: float,
         stop_reason: StopReason | None = None,
         answer_start: int | None = 0,
@@ -61,9 +82,10 @@ class Report:
                 run = list(group)
                 start, end = run[0].start, run[-1].end
                 spans.append(Span(start, end, text[start:end], max(t.score for t in run)))
-        score = max((token.score for token in tokens), default=0.0)
+        if stop_reason == "stop_at":  # The last claim was cut off before it could be judged.
+            score = max(score, tokens[-1].score)
         start = len(text) if answer_start is None else answer_start
-        return cls(text, score, spans, list(tokens), threshold, stop_reason, answer_start=start)
+        return cls(text, score, spans, list(tokens), threshold, stop_reason, None, start, claims)
 
 
 def visible(tokens: Sequence[Span]) -> list[Span]:

@@ -17,12 +17,13 @@ from lemon.attention.features import UNNAMED
 from lemon.calibration import Calibration, threshold_for
 from lemon.errors import LemonError
 from lemon.files.atomic import write_atomically
+from lemon.nn.claims import ClaimNetwork
 from lemon.nn.config import NetworkConfig
 from lemon.nn.network import Network
 from lemon.nn.signature import SignatureNetwork
 
 FORMAT = "lemon-monitor"
-VERSION = 4
+VERSION = 5
 RECORD, WEIGHTS = "monitor.json", "monitor.safetensors"
 
 Objective = Literal["hallucination", "jailbreak"]
@@ -92,6 +93,8 @@ class TrainedMonitor:
 
 
 def build_network(config: NetworkConfig) -> Network | SignatureNetwork:
+    if config.claims:
+        return ClaimNetwork(config)
     return SignatureNetwork(config) if config.signatures else Network(config)
 
 

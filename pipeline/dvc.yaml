@@ -98,7 +98,9 @@ stages:
     wdir: ..
     cmd: python -m pipeline collect ${item.dataset}
     deps:
-      - data/digests/labels/${item.dataset}
+      - data/digests/labels
+      - data/examples
+      - data/checked/datasets/${item.dataset}/methods.json
       - data/checked/code/collect
     params: [pool]
     outs:

@@ -4,9 +4,9 @@ holdout: olmo-2-1b
 pool: [gpt2, smollm2-135m, smollm2-360m]
 leave_out: family
 datasets: [edits, xquad, defacto, qa-feedback, ragtruth]
-release: []
-monitors: [lemon-signature, lemon]
-baselines: [prob, hidden-state]
+release: [edits]
+monitors: [lemon-claims, lemon-claims-without-attention, lemon-claims-without-llm, lemon-claims-without-wording, lemon-signature, lemon]
+baselines: [prob, entropy, mean-entropy, nli, position, text-only, lookback, hidden-state]
 seeds: {}
 labelled: []
 seed: 0
@@ -20,6 +20,9 @@ data:
         validation: {values: 25, swaps: 25, negations: 25, citations: 4, yes-no: 10, inventions: 15, clean: 25, pleasantries: 30, refusals: 25}
         test: {values: 45, swaps: 45, negations: 45, citations: 5, yes-no: 12, inventions: 20, clean: 30, pleasantries: 55, refusals: 55}
       per_llm:
+        gpt2:
+          train: {values: 40, swaps: 25, negations: 25, inventions: 30, clean: 25, pleasantries: 30, refusals: 20}
+          validation: {values: 20, swaps: 10, negations: 10, inventions: 15, clean: 20, pleasantries: 20, refusals: 20}
         smollm2-360m:
           train: {values: 70, swaps: 90, negations: 90, citations: 5, yes-no: 25, inventions: 35, clean: 40, pleasantries: 50, refusals: 35}
       per_source: {values: 6, swaps: 6, negations: 6, citations: 6, yes-no: 6, inventions: 6, clean: 3, pleasantries: 3, refusals: 3}
@@ -35,6 +38,9 @@ data:
         validation: {en: 9}
         test: {en: 14, de: 14, es: 14, zh: 14}
       per_llm:
+        gpt2: # It follows no instruction, but every LLM of the pool needs a sample.
+          train: {en: 1}
+          validation: {}
         smollm2-135m:
           train: {en: 16}
       per_source: {en: 12, de: 1, es: 1, zh: 1}
@@ -78,12 +84,14 @@ data:
         validation: {QA: 15, Summary: 15}
         test: {QA: 30, Summary: 25, Data2txt: 6}
       per_llm:
+        gpt2:
+          train: {QA: 70, Summary: 40}
         smollm2-360m:
           train: {QA: 35, Summary: 15}
       max_training_prompt_chars: 2200
 network: {width: 16, token_width: 48, depth: 1}
-training: {max_epochs: 2, signature_epochs: 4, patience: 2, batch_size: 8, learning_rate: 0.003, weight_decay: 0.05,
-  heads: 3, layers: 8, live_layers: 4, false_alarm_rate: 0.1}
+training: {together: true, max_epochs: 1, signature_epochs: 6, text_epochs: 6, patience: 6, batch_size: 16, learning_rate: 0.004,
+  weight_decay: 0.05, heads: 3, layers: 6, live_layers: 4, false_alarm_rate: 0.08}
 resamples: 1000
 headline:
   ragtruth: [QA, Summary]

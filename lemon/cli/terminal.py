@@ -79,5 +79,8 @@ def print_summary(report: Report) -> None:
         lines[0] += f"; the prompt's risk was {report.risk:.2f}"
     if is_all_reasoning(report.to_json()):
         lines.append("The response ended inside its reasoning, so nothing was checked.")
-    lines += [f"  {span.score:.2f} {span.text!r}" for span in report.spans]
+    for claim in (claim for claim in report.claims if claim.score > report.threshold):
+        words = ", ".join(repr(span.text) for span in claim.spans)
+        lines.append(f"  {claim.score:.2f} {claim.kind or 'unsupported'}: {words}")
+        lines += [f"       evidence: {claim.evidence!r}"] if claim.evidence else []
     print("\n" + inert("\n".join(lines)), file=sys.stderr)

@@ -58,8 +58,9 @@ def write_parquet(path: Path, lines: Lines) -> None:
     import pyarrow.parquet as pq
 
     whole, real, text = pa.int64(), pa.float64(), pa.string()
-    spans = pa.list_(pa.struct({"start": whole, "end": whole, "text": text, "score": real}))
-    fixed = {"spans": spans, "tokens": spans, "risk": real}
+    spans = pa.list_(pa.struct(span := {"start": whole, "end": whole, "text": text, "score": real}))
+    claims = pa.list_(pa.struct(span | {"kind": text, "spans": spans, "evidence": text}))
+    fixed = {"spans": spans, "tokens": spans, "claims": claims, "risk": real}
     simple = {(bool,): pa.bool_(), (int,): whole, (float,): real, (float, int): real}
     types = {
         name: fixed.get(name) or simple.get(tuple(sorted(found, key=str)), text)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from transformers import PreTrainedModel
 
 from lemon.attention.replay import IncrementalReplayer
-from lemon.errors import finite
+from lemon.claims.review import Review
 from lemon.llm.channels import Channels
 from lemon.llm.conversation import Conversation
 from lemon.llm.encoder import Encoder
 from lemon.llm.reasoning import blocks_end, may_open
 from lemon.nn.cache import Cache
-from lemon.scorer import Scorer
+from lemon.scorer import Node, Scorer
 
 CUE_TOKENS = 32
 """More than any mark at the end of a prompt takes."""
@@ -25,8 +25,8 @@ CUE_TOKENS = 32
 class Piece(NamedTuple):
     id: int
     text: str
-    score: float
-    is_answer: bool = True
+    node: Node | None
+    """None for a token that is no part of the answer."""
 
 
 class Answer:
@@ -50,7 +50,8 @@ class Answer:
         """Tokens that could still turn out to open a block of reasoning."""
         self.has_begun, self.is_replayed = False, bool(self.before)
         self.replayer: IncrementalReplayer | None = None
-        self.cache = Cache()
+        self.cache, self.prompt = Cache(), prompt
+        self.review = Review(scorer, lambda: encoder.passages(self.prompt))
 
     @property
     def is_reasoning(self) -> bool:
@@ -61,7 +62,7 @@ class Answer:
         ready = []
         for piece in pieces:
             text = self.channels.shown(piece.id, piece.text)
-            self.waiting.append(Piece(piece.id, text or "", piece.score, text is not None))
+            self.waiting.append(Piece(piece.id, text or "", None if text is None else piece.node))
             if not self.has_begun:
                 self.is_replayed |= text is None
                 ready += self._find_start()
@@ -70,11 +71,13 @@ class Answer:
     def flush(self) -> list[Piece]:
         """All the tokens that wait, as part of the answer."""
         pieces, self.waiting = self.waiting, []
-        said = [piece for piece in pieces if piece.is_answer]
+        said = [piece for piece in pieces if piece.node]
         if self.is_replayed and not self.has_begun and not any(piece.text for piece in said):
-            return [piece._replace(score=0.0, is_answer=False) for piece in pieces]
-        scores = iter(self._replayed(said) if self.is_replayed else [p.score for p in said])
-        return [p._replace(score=next(scores) if p.is_answer else 0.0) for p in pieces]
+            return [piece._replace(node=None) for piece in pieces]
+        if not self.is_replayed:
+            return pieces
+        nodes = iter(self._replayed(said))
+        return [piece._replace(node=piece.node and next(nodes)) for piece in pieces]
 
     def _find_start(self) -> list[Piece]:
         if not self.waiting[-1].text:  # Part of a character, or markup.
@@ -84,12 +87,12 @@ class Answer:
         if (end := blocks_end(text)) == len(text):
             reasoning, self.waiting = self.waiting, []
             self.before, self.is_replayed = text, True
-            return [piece._replace(score=0.0, is_answer=False) for piece in reasoning]
+            return [piece._replace(node=None) for piece in reasoning]
         self.is_replayed |= end > 0
         self.has_begun = not may_open(text[end:])
         return self.flush() if self.has_begun and self.is_replayed else []
 
-    def _replayed(self, pieces: list[Piece]) -> list[float]:
+    def _replayed(self, pieces: list[Piece]) -> list[Node]:
         ids = [piece.id for piece in pieces]
         if ids and not self.replayer:
             # The first tokens are spelled anew, as they may hold the end of the reasoning.
@@ -98,8 +101,8 @@ class Answer:
             self.replayer = IncrementalReplayer(
                 self.model, placed.prompt, self.scorer.layers, self.scorer.reads_edges
             )
-            ids = placed.ids or ids
+            ids, self.prompt = placed.ids or ids, placed.prompt
         if not (ids and self.replayer):
             return []
-        scores = finite(self.scorer.scores(self.replayer.extend(ids), self.cache)[0].tolist())
-        return scores if len(scores) == len(pieces) else [max(scores)] * len(pieces)
+        [nodes] = self.scorer.nodes(self.replayer.extend(ids), self.cache)
+        return nodes if len(nodes) == len(pieces) else [max(nodes)] * len(pieces)

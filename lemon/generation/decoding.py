@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedModel, StoppingCriteriaList
 
-from lemon.errors import finite
 from lemon.generation.guard import AllDeclinedError, Guard
 from lemon.generation.live import LiveGraph
 from lemon.generation.options import Options
@@ -101,6 +100,6 @@ class Decoding:
 
     def _score(self, ids: Tensor, transcripts: Sequence[Transcript]) -> None:
         with torch.inference_mode():
-            scores = self.scorer.scores(self.graph.nodes(ids), self.cache).tolist()
-        for transcript, row in zip(transcripts, scores, strict=True):
-            transcript.settle(finite(row))
+            nodes = self.scorer.nodes(self.graph.nodes(ids), self.cache)
+        for transcript, row in zip(transcripts, nodes, strict=True):
+            transcript.settle(row)

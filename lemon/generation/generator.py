@@ -18,7 +18,7 @@ from lemon.inputs import Inputs
 from lemon.llm.context import check_fits
 from lemon.llm.conversation import Conversation
 from lemon.llm.encoder import Encoder
-from lemon.report import Report, Span
+from lemon.report import Claim, Report, Span
 from lemon.scorer import Scorer
 
 
@@ -42,6 +42,7 @@ class Generator:
     candidates: int
     lookahead: int
     on_token: Callable[[Span], None] | None
+    on_claim: Callable[[Claim], None] | None
 
     def __post_init__(self) -> None:
         for name, value in (("stop_at", self.stop_at), ("decline_at", self.decline_at)):
@@ -53,8 +54,10 @@ class Generator:
             raise LemonError("`candidates` and `lookahead` must be 1 or more.")
 
     def run(self, inputs: Inputs, given: dict[str, Any]) -> list[Report]:
-        if inputs.is_batch and self.on_token:
-            raise UnsupportedError("Tokens can be streamed for one prompt, not for a batch.")
+        if inputs.is_batch and (self.on_token or self.on_claim):
+            raise UnsupportedError(
+                "Tokens and claims can be streamed for one prompt, not for a batch."
+            )
         if inputs.items[1:] and self.guard and given.get("streamer"):
             raise UnsupportedError("A `streamer` would see the rows that the guard declines.")
         options, encoder = Options(self.model, self.encoder.tokenizer, given), self.encoder
@@ -69,7 +72,11 @@ class Generator:
         return [report for batch in batches for report in self._decode(batch, options)]
 
     def _decode(self, prompts: list[_Prompt], options: Options) -> list[Report]:
-        guard, transcripts = self._guard(prompts), list(map(self._transcript, prompts))
+        guard, answers = self._guard(prompts), list(map(self._answer, prompts))
+        transcripts = [
+            Transcript(self.encoder.decode, self.stop_at, self.on_token, answer, self.on_claim)
+            for answer in answers
+        ]
         ids = [prompt.ids for prompt in prompts] * self.candidates
         decoding = Decoding(self.scorer, self.model, ids, options, guard)
         if self.candidates == 1:
@@ -79,14 +86,14 @@ class Generator:
         reports, threshold = [], self.scorer.calibration.threshold
         for row, done in enumerate(transcripts):
             done.finish()
-            reason = done.stop_reason or "length"
-            report = Report.of(done.tokens, threshold, reason, done.answer_start)
+            reason, review = done.stop_reason or "length", answers[row].review
+            verdict = review.claims, review.score(t.score for t in done.tokens), threshold
+            report = Report.of(done.tokens, *verdict, reason, done.answer_start)
             reports.append(replace(report, risk=guard.risks[row]) if guard else report)
         return reports
 
-    def _transcript(self, prompt: _Prompt) -> Transcript:
-        answer = Answer(self.model, self.scorer, self.encoder, prompt.conversation, prompt.ids)
-        return Transcript(self.encoder.decode, self.stop_at, self.on_token, answer)
+    def _answer(self, prompt: _Prompt) -> Answer:
+        return Answer(self.model, self.scorer, self.encoder, prompt.conversation, prompt.ids)
 
     def _guard(self, prompts: list[_Prompt]) -> Guard | None:
         if not self.guard:

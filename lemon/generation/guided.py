@@ -40,7 +40,7 @@ def guide(decoding: Decoding, transcript: Transcript, lookahead: int) -> None:
         best = 0 if transcript.answer and transcript.answer.is_reasoning else _best(drafts)
         for token_id in drafts[best].ids:
             transcript.add(token_id)
-        transcript.settle([token.score for token in drafts[best].tokens])
+        transcript.settle(drafts[best].nodes)
         transcript.stop(drafts[best].stop_reason)
         rows.fill_(best)
         decoding.ids = decoding.ids[rows]

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from lemon.generation.answer import Answer, Piece
-from lemon.report import Span, StopReason
+from lemon.report import Claim, Span, StopReason
+from lemon.scorer import Node
 
 
 class Transcript:
@@ -18,15 +19,18 @@ class Transcript:
         stop_at: float | None = None,
         on_token: Callable[[Span], None] | None = None,
         answer: Answer | None = None,
+        on_claim: Callable[[Claim], None] | None = None,
     ) -> None:
         self.decode, self.answer = decode, answer
         self.stop_at = stop_at
-        self.on_token = on_token
+        self.on_token, self.on_claim = on_token, on_claim
         self.shown: list[int] = []
         """The tokens of the last piece of text."""
         self.held: list[int] = []
         self.ids: list[int] = []
-        self.settled = 0
+        self.nodes: list[Node] = []
+        """Of the tokens that have their scores."""
+        self.text = ""
         self.tokens: list[Span] = []
         self.answer_start: int | None = None
         self.stop_reason: StopReason | None = None
@@ -34,34 +38,44 @@ class Transcript:
     @property
     def is_urgent(self) -> bool:
         """Whether each score is needed before the next token is generated."""
-        return self.stop_at is not None or self.on_token is not None
+        return any(x is not None for x in (self.stop_at, self.on_token, self.on_claim))
 
     def add(self, token_id: int) -> None:
         if not self.stop_reason:
             self.ids.append(token_id)
 
-    def settle(self, scores: list[float]) -> None:
+    def settle(self, nodes: list[Node]) -> None:
         """Give the added tokens their scores. Any that are left over belong to padding."""
-        scored = zip(self.ids[self.settled :], scores, strict=False)
-        pieces = [Piece(token_id, self._text(token_id), score) for token_id, score in scored]
-        self.settled += len(pieces)
+        scored = zip(self.ids[len(self.nodes) :], nodes, strict=False)
+        pieces = [Piece(token_id, self._text(token_id), node) for token_id, node in scored]
+        self.nodes += nodes[: len(pieces)]
         self._write(self.answer.feed(pieces) if self.answer else pieces)
 
     def finish(self) -> None:
         self._write(self.answer.flush() if self.answer else [])
+        self._review(final=True)
 
     def _write(self, pieces: list[Piece]) -> None:
-        for _, text, score, is_answer in pieces:
+        for _, text, node in pieces:
             if self.stop_reason == "stop_at":
                 return
-            start = self.tokens[-1].end if self.tokens else 0
-            if is_answer and self.answer_start is None:
-                self.answer_start = start
-            self.tokens.append(Span(start, start + len(text), text, score))
+            start, score = len(self.text), node[0] if node else 0.0
+            self.text += text
+            self.tokens.append(Span(start, len(self.text), text, score))
+            if node and self.answer:
+                self.answer_start = start if self.answer_start is None else self.answer_start
+                self.answer.review.add(start, [len(self.text)], [node])
+            if self.on_claim:  # A sentence is known to have ended when the next one begins.
+                self._review(final=False)
             if self.on_token:
                 self.on_token(self.tokens[-1])
             if self.stop_at is not None and score > self.stop_at:
                 self.stop_reason = "stop_at"
+
+    def _review(self, final: bool) -> None:
+        for claim in self.answer.review.settle(self.text, final) if self.answer else []:
+            if self.on_claim:
+                self.on_claim(claim)
 
     def _text(self, token_id: int) -> str:
         # tokenizers' DecodeStream does this, but raises on bytes that make no character.

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
-from itertools import takewhile
+from itertools import groupby, pairwise, takewhile
 from typing import Any, NamedTuple, Self
 
 from transformers import PreTrainedTokenizerBase
 
+from lemon.claims.passages import Passages
 from lemon.errors import LemonError, UnsupportedError
 from lemon.llm.conversation import Conversation, Prompt, check_text
 from lemon.llm.messages import SYSTEM_ROLES, Message
@@ -123,6 +124,21 @@ class Encoder:
     def decode(self, ids: list[int], specials: bool = False) -> str:
         """The inverse of `response`."""
         return self.tokens.backend(literal=True, continued=True).decode(ids, not specials)
+
+    def passages(self, ids: list[int]) -> Passages:
+        """A prompt's sentences. A special token ends one, as a line break does."""
+        backend, distinct = self.tokens.backend(literal=True, continued=True), list(set(ids))
+        alone = dict(zip(distinct, backend.decode_batch([[i] for i in distinct]), strict=True))
+        pieces: list[str] = []
+        for is_partial, group in groupby(ids, lambda token: "\ufffd" in alone[token]):
+            run = list(group)
+            if is_partial:
+                text, count = self.decode(run), len(run)
+                cuts = (len(text) * index // count for index in range(count + 1))
+                pieces += (text[start:end] for start, end in pairwise(cuts))
+            else:
+                pieces += (alone[token] or "\n" for token in run)
+        return Passages.of(pieces)
 
     @cached_property
     def _frame(self) -> Frame:

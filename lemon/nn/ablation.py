@@ -11,19 +11,18 @@ from lemon.nn.config import NetworkConfig
 
 
 def ablate_graph(graph: Graph, config: NetworkConfig) -> Graph:
-    match config.without:
-        case "attention":
-            return graph.map_heads(torch.zeros_like)
-        case "response-edges":
-            return replace(graph, edge_weight=torch.zeros_like(graph.edge_weight))
-        case "probabilities":
-            return replace(graph, tokens=_no_probabilities(graph.tokens, config.features.tokens))
+    if config.without in ("attention", "llm"):
+        graph = graph.map_heads(torch.zeros_like)
+    if config.without == "response-edges":
+        graph = replace(graph, edge_weight=torch.zeros_like(graph.edge_weight))
+    if config.without in ("probabilities", "llm"):
+        graph = replace(graph, tokens=_no_probabilities(graph.tokens, config.features.tokens))
     return graph
 
 
 def ablate_signature(signature: Tensor, config: NetworkConfig) -> Tensor:
     match config.without:
-        case "attention" | "signatures":  # Every head alike: a spread of 1, and all else 0.
+        case "attention" | "signatures" | "llm":  # Every head alike: a spread of 1, and all else 0.
             blank = torch.zeros_like(signature)
             blank[..., 1] = 1
             return blank

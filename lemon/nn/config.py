@@ -6,7 +6,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from lemon.attention.features import Features
 
-Part = Literal["layer-path", "response-edges", "probabilities", "signatures", "attention"]
+Part = Literal[
+    "layer-path", "response-edges", "probabilities", "signatures", "attention", "llm", "wording"
+]
+"""`llm` is both the attention and the probabilities."""
 
 
 class NetworkConfig(BaseModel):
@@ -24,7 +27,15 @@ class NetworkConfig(BaseModel):
     """Run the transformer on each head's sequence before pooling, instead of once after it."""
     signatures: bool = False
     """Weigh heads by their signatures, instead of passing messages and pooling them alike."""
+    wording: tuple[str, ...] = ()
+    """The features of words with which claims are revised. Without any, only tokens are scored."""
+    word_width: int = Field(64, gt=0, le=1024, multiple_of=16)
+    """Channels per word."""
     without: Part | None = None
     """What an ablation leaves out."""
     features: Features = Features()
     """What the network reads, in the order of its weights."""
+
+    @property
+    def claims(self) -> bool:
+        return bool(self.wording)

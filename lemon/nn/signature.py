@@ -25,14 +25,15 @@ class SignatureNetwork(nn.Module):
     All the work per head is one matrix product. It reads no response edges.
     """
 
-    def __init__(self, config: NetworkConfig) -> None:
+    def __init__(self, config: NetworkConfig, outputs: int = 1) -> None:
         super().__init__()
         self.config, width = config, config.token_width
         self.readout = Readout(config.width, config.features, config.without != "layer-path")
-        self.tokens, self.mean = TokenInputs(len(config.features.tokens)), RunningMean()
+        self.tokens = TokenInputs(len(config.features.tokens), position=not config.claims)
+        self.mean = RunningMean()
         self.mix = mlp(self.tokens.width + 2 * config.width, width, width)
         self.transformer = CausalTransformer(width)
-        self.head = mlp(width, width, 1)
+        self.head = mlp(width, width, outputs)
 
     def bind(self, signature: Signature) -> Callable[..., Tensor]:
         """The network for one LLM, or for one per batch row: a function of a graph and a cache."""
@@ -46,9 +47,14 @@ class SignatureNetwork(nn.Module):
     def forward(
         self, projection: Projection, graph: Graph, cache: Cache | None = None
     ) -> Float[Tensor, "batch token"]:
-        cache, graph = cache or Cache(), ablate_graph(graph, self.config)
+        graph = ablate_graph(graph, self.config)
+        return self.head(self.states(projection, graph, cache or Cache())).squeeze(-1)
+
+    def states(
+        self, projection: Projection, graph: Graph, cache: Cache
+    ) -> Float[Tensor, "batch token dim"]:
         read = projection(head_levels(graph))
         x = torch.cat([self.tokens(graph, cache), read, read - self.mean(read, cache)], dim=-1)
         x = self.transformer(self.mix(x), cache)
         cache.length += len(graph)
-        return self.head(x).squeeze(-1)
+        return x

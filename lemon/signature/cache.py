@@ -1,19 +1,25 @@
-"""An LLM's signature, computed once and then read from disk."""
+"""An LLM's signature and baseline, computed once and then read from disk."""
 
 import hashlib
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
+import torch
 from huggingface_hub import constants
 from jaxtyping import Float
 from safetensors.torch import load, save
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
+from lemon.attention.batching import replay_many
 from lemon.attention.replay import Exchange, replay
+from lemon.claims.baseline import Replayed, baseline_of
 from lemon.files.atomic import write_atomically
 from lemon.llm.encoder import Encoder
 from lemon.llm.running import device_of
+from lemon.scorer import Baseline, Scorer
 from lemon.signature.probes import Probe, probes
 from lemon.signature.statistics import MIN_SPREAD, STATISTICS, signature_of
 
@@ -24,20 +30,57 @@ SAMPLE = 4096
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
-def signature(
-    model: PreTrainedModel, encoder: Encoder
-) -> Float[Tensor, "layer head head_feature statistic"]:
-    texts = list(probes(model, encoder))
-    path = Path(constants.HF_ASSETS_CACHE, "lemon", f"{_key(model, texts)}.signature")
+class Probing:
+    """What the probes say of one LLM. Each result is computed once, and then read from disk."""
+
+    def __init__(self, model: PreTrainedModel, encoder: Encoder) -> None:
+        self.model, self.encoder = model, encoder
+
+    @cached_property
+    def signature(self) -> Float[Tensor, "layer head head_feature statistic"]:
+        def compute() -> Tensor:
+            groups = ([Exchange(p.prompt, ids) for ids, _ in p.responses] for p in self._probes)
+            return signature_of([x for group in groups for x in replay(self.model, group)])
+
+        return _cached(self._key, "signature", compute).to(device_of(self.model))
+
+    def baseline(self, scorer: Scorer) -> Baseline:
+        faithful = list(probes(self.model, self.encoder, "faithful"))
+
+        def replayed() -> Iterator[Replayed]:
+            for prompt, responses, texts in faithful:
+                exchanges = [Exchange(prompt, ids) for ids, _ in responses]
+                passages = self.encoder.passages(prompt)
+                for index, graph in replay_many(self.model, exchanges, scorer.layers, False):
+                    yield Replayed(graph, texts[index], [0, *responses[index].ends], passages)
+
+        network = scorer.network
+        digest = hashlib.sha256(save(network.state_dict()))
+        digest.update(repr([self._key, faithful, network.config, scorer.layers]).encode())
+        found = _cached(
+            digest.hexdigest(), "baseline", lambda: torch.tensor(baseline_of(scorer, replayed()))
+        )
+        return Baseline(*found.tolist())
+
+    @cached_property
+    def _probes(self) -> list[Probe]:
+        return list(probes(self.model, self.encoder))
+
+    @cached_property
+    def _key(self) -> str:
+        return _key(self.model, self._probes)
+
+
+def _cached(key: str, name: str, compute: Callable[[], Tensor]) -> Tensor:
+    path = Path(constants.HF_ASSETS_CACHE, "lemon", f"{key}.{name}")
     with suppress(OSError):
         content = (saved := path.read_bytes())[:-CHECKSUM_BYTES]
         if saved == _with_checksum(content):
-            return load(content)["signature"].to(device_of(model))
-    groups = ([Exchange(prompt, ids) for ids, _ in responses] for prompt, responses in texts)
-    result = signature_of([graph for group in groups for graph in replay(model, group)])
+            return load(content)[name]
+    result = compute()
     with suppress(OSError):  # A read-only home only costs time.
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, _with_checksum(save({"signature": result.cpu()})))
+        write_atomically(path, _with_checksum(save({name: result.cpu()})))
     return result
 
 
@@ -51,7 +94,7 @@ def _key(model: PreTrainedModel, texts: list[Probe]) -> str:
     Hashing all the weights would take longer than the probes. The graph shows what a sample can
     miss: a small edit, an adapter that is switched off, weights that are quantised or offloaded.
     """
-    prompt, ((response, _), *_) = texts[0]
+    prompt, ((response, _), *_), _ = texts[0]
     count = FINGERPRINT_TOKENS
     [graph] = replay(model, [Exchange(prompt[-count:], response[:count])])
     tensors = {"heads": graph.heads, "tokens": graph.tokens} | {

@@ -14,6 +14,9 @@ def validate(settings: Settings) -> None:
     _check_methods(settings)
     for name in settings.datasets:
         _check_dataset(settings, name)
+    objectives = {dataset_of(settings, name).objective.name for name in settings.datasets}
+    if training_config(settings).together and len(objectives) > 1:
+        raise LemonError(f"{PARAMS}: training.together needs datasets that have one objective.")
     for llm in settings.llms_in_use():
         if (folder := settings.llm(llm).folder) and not folder.is_dir():
             raise LemonError(f"{settings.llm_file(llm)}: there is no folder {folder}.")
@@ -41,7 +44,8 @@ def _check_dataset(settings: Settings, name: str) -> None:
     data = dataset_of(settings, name)
     if data.local_files and not data.local_files.exists():
         raise LemonError(f"{PARAMS}: data.{name}.path: there is nothing at {data.local_files}.")
-    if name in settings.release and not data.releasable:
+    released = any(name in settings.training_datasets(other) for other in settings.release)
+    if released and not data.releasable:
         raise LemonError(f"{PARAMS}: {name} has no licence that allows it to be in `release`.")
     for method in settings.monitors:
         if not METHODS[method].suits(data.objective):

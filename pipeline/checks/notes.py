@@ -3,6 +3,7 @@
 A stage runs again only if the content of a file that it depends on has changed.
 """
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -50,10 +51,12 @@ def seal() -> None:
 
 def _note_dataset(settings: Settings, name: str) -> None:
     data, folder = dataset_of(settings, name), layout.checked(name)
-    methods = [METHODS[method] for method in settings.monitors + settings.baselines]
+    methods = [METHODS[method] for method in settings.monitors + settings.baselines_of(name)]
     read = {extra for method in methods if method.suits(data.objective) for extra in method.reads}
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "objective").write_text(data.objective.name)
+    own = {"learn from": settings.training_datasets(name), "without": settings.data[name].without}
+    (folder / "methods.json").write_text(json.dumps(own))
     Contents(nodes=data.objective.nodes, hidden="hidden" in read, edges="edges" in read).write(name)
     _link(layout.INPUTS / name, data.watched(name))
 

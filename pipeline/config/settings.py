@@ -36,6 +36,8 @@ class Data(BaseModel):
 
     kind: str
     sample: Sample
+    without: list[str] = []
+    """Baselines that this dataset's table leaves out."""
 
 
 class Compute(BaseModel):
@@ -107,6 +109,7 @@ class Settings(BaseModel):
         check_known("datasets", self.datasets, list(self.data), "data")
         for name in self.datasets:
             check_known("per_llm", list(self.data[name].sample.per_llm), llms, catalog)
+            check_known("without", self.data[name].without, self.baselines, "baselines")
         check_known("release", self.release, self.datasets, "datasets")
         for holdout in self.holdouts():
             if not self.training_llms(holdout):
@@ -135,6 +138,13 @@ class Settings(BaseModel):
         families = self.families.values() if self.leave_out == "family" else []
         left_out = {holdout}.union(*(family for family in families if holdout in family))
         return sorted(set(self.pool) - left_out)
+
+    def training_datasets(self, dataset: str) -> list[str]:
+        """Those whose labels train the monitors that are tested on `dataset`."""
+        return sorted(self.datasets) if self.training.get("together") else [dataset]
+
+    def baselines_of(self, dataset: str) -> list[str]:
+        return [name for name in self.baselines if name not in self.data[dataset].without]
 
     def on_one_device(self) -> Self:
         """The same, with training in a single process."""

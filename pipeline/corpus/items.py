@@ -1,14 +1,16 @@
 """An LLM's stored graphs, joined with their token labels."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from lemon.attention.features import columns
+from lemon.attention.graph import Graph
+from lemon.claims.baseline import Replayed
 from lemon.errors import LemonError
 from pipeline.config import layout
 from pipeline.examples.rows import read_responses
@@ -17,13 +19,25 @@ from pipeline.storage.store import Origin, Store, StoreError
 
 UNCHECKED = -1
 """The label of a token that counts neither in training nor in a cell."""
+NO_KIND = -1
+"""The kind of a token that is not wrong, or whose dataset does not say how."""
 
 LABEL_SCHEMA = pl.Schema(
     [
         *((name, pl.String()) for name in ("id", "source", "task", "split", "status")),
-        ("labels", pl.List(pl.Int8)),
+        *((name, pl.List(pl.Int8)) for name in ("labels", "kinds")),
+        ("evidence", pl.String()),
+        ("groups", pl.List(pl.String)),
     ]
 )
+
+
+class Details(NamedTuple):
+    """What a dataset says of a response besides its labels."""
+
+    kinds: list[int] | None = None
+    """For each token, an index into `KINDS`, or NO_KIND."""
+    evidence: str | None = None
 
 
 class OneClassError(LemonError):
@@ -42,6 +56,8 @@ class Item:
     prompt: Callable[[], Any] = lambda: None
     skipped: int = 0
     """How many nodes at the start are left out."""
+    dataset: str = ""
+    details: Details = field(default_factory=Details)
 
     def read(self, array: str) -> np.ndarray:
         return self.store.read(self.id, array, self.skipped)
@@ -61,14 +77,18 @@ class Item:
     def _named(self, array: str, present: Sequence[str], names: Sequence[str]) -> np.ndarray:
         return self.read(array)[..., columns(present, names, str(self.store.path))]
 
+    def replayed(self, graph: Graph) -> Replayed:
+        text, passages = self.store.texts[self.id]
+        return Replayed(graph, text, self.store.bounds(self.id).tolist(), passages)
+
     def widths(self) -> np.ndarray:
         """Each token's number of characters."""
         return np.diff(self.store.bounds(self.id))[self.skipped :]
 
 
-def probe_items(store: Store) -> list[Item]:
+def probe_items(store: Store, faithful: bool = False) -> list[Item]:
     """They have no labels."""
-    return [Item(store, name, name, "", np.empty(0)) for name in store.probes()]
+    return [Item(store, name, name, "", np.empty(0)) for name in store.probes(faithful)]
 
 
 def open_store(dataset: str, llm: str) -> Store:
@@ -78,7 +98,7 @@ def open_store(dataset: str, llm: str) -> Store:
 class Corpus:
     def __init__(self, dataset: str, llm: str) -> None:
         self.store, self.responses = open_store(dataset, llm), layout.responses(dataset, llm)
-        path = layout.labels(dataset, llm)
+        self.dataset, path = dataset, layout.labels(dataset, llm)
         self.labels = pl.read_parquet(path)
         stored = self.labels.filter(pl.col("status") != "skipped")
         lengths = dict(stored.select("id", pl.col("labels").list.len()).iter_rows())
@@ -86,17 +106,19 @@ class Corpus:
             raise StoreError(f"{path} was not aligned with {layout.graphs(dataset, llm)}.")
 
     def split(self, split: str) -> list[Item]:
-        rows = self.labels.filter(split=split, status="scored").drop("split", "status")
+        rows = self.labels.filter(split=split, status="scored")
         return [
             Item(
                 self.store,
-                name,
-                source,
-                task,
-                np.array(labels, np.int8),
-                partial(self._prompt, name),
+                row["id"],
+                row["source"],
+                row["task"],
+                np.array(row["labels"], np.int8),
+                partial(self._prompt, row["id"]),
+                dataset=self.dataset,
+                details=Details(row["kinds"], row["evidence"]),
             )
-            for name, source, task, labels in rows.iter_rows()
+            for row in rows.iter_rows(named=True)
         ]
 
     def _prompt(self, name: str) -> Any:
@@ -107,13 +129,13 @@ class Corpus:
         return {response.id: response.prompt for response in read_responses(self.responses)}
 
 
-def read_split(dataset: str, llms: Sequence[str], split: str) -> list[Item]:
+def read_split(datasets: Sequence[str], llms: Sequence[str], split: str) -> list[Item]:
     """Several LLMs' responses to learn from. Both classes must be among them."""
-    items = [item for llm in llms for item in Corpus(dataset, llm).split(split)]
+    items = [item for name in datasets for llm in llms for item in Corpus(name, llm).split(split)]
     for label, name in ((1, "wrong"), (0, "faithful")):
         if not any(label in item.labels for item in items):
             raise OneClassError(
-                f"The {len(items)} {split} responses of {dataset} for {', '.join(llms)} "
-                f"have no {name} token. A monitor needs both kinds: add examples."
+                f"The {len(items)} {split} responses of {', '.join(datasets)} for "
+                f"{', '.join(llms)} have no {name} token. A monitor needs both kinds: add examples."
             )
     return items

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from lemon.attention.graph import Graph
 from lemon.attention.selection import Selection
+from lemon.claims.baseline import baseline_of
 from lemon.nn.config import NetworkConfig
 from lemon.scorer import Scorer
 from lemon.signature.statistics import signature_of
@@ -57,9 +58,11 @@ class GraphReader:
         if not monitor.network.config.signatures:
             store.require(*EDGES)
         features, source = self.features or store.features, str(store.path)
-        return Scorer(
-            monitor, lambda: store.grid[0], lambda: self.signature(store), features, source
-        )
+        scorer = Scorer(monitor, store.grid[0], lambda: self.signature(store), features, source)
+        if scorer.revises:
+            probes = probe_items(store, faithful=True)
+            scorer.baseline = baseline_of(scorer, (x.replayed(self.graph(x)) for x in probes))
+        return scorer
 
     def _selection(self, store: Store) -> Selection:
         return Selection(store.features, self.features or store.features, str(store.path))

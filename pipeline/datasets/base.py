@@ -41,6 +41,10 @@ class Dataset(BaseModel):
         """A dataset whose judge is a model overrides this instead, to work in batches."""
         return [self.verdict(*pair) for pair in answered]
 
+    def groups(self, example: Example) -> list[str]:
+        """Names of parts of the data that cut across tasks. Each gets cells, but is in no mean."""
+        return []
+
     @property
     def labelled_by(self) -> str:
         return "rule-labelled"

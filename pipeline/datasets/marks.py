@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from itertools import takewhile
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from lemon.claims.kinds import Kind as Kind
 from pipeline.datasets.base import Dataset
 from pipeline.examples.rows import Example, Span, Verdict
 from pipeline.objectives import HALLUCINATION
-
-Kind = Literal["contradiction", "addition"]
-"""The prompt says otherwise, or it does not say."""
 
 _WORD = re.compile(r"\d+(?:[.,:]\d+)*|[一-鿿]|[^\W\d_一-鿿]+|[$£€¥%]")
 
@@ -19,7 +17,7 @@ _WORD = re.compile(r"\d+(?:[.,:]\d+)*|[一-鿿]|[^\W\d_一-鿿]+|[$£€¥%]")
 class Mark(NamedTuple):
     start: int
     end: int
-    kind: Kind
+    kind: Kind | None
 
 
 class Marked(Dataset):
@@ -31,11 +29,12 @@ class Marked(Dataset):
     def verdict(self, example: Example, response: str) -> Verdict:
         wrong, checked = example.truth["wrong"], example.truth["checked"]
         spans = [(start, end) for start, end, _ in wrong]
-        return Verdict(spans, checked and [(start, end) for start, end in checked])
+        counted = checked and [(start, end) for start, end in checked]
+        return Verdict(spans, counted, kinds=[kind for *_, kind in wrong])
 
 
 def truth_of(wrong: Iterable[Mark], checked: list[Span] | None = None) -> dict[str, Any]:
-    return {"wrong": sorted(wrong), "checked": checked}
+    return {"wrong": sorted(wrong, key=lambda mark: mark[:2]), "checked": checked}
 
 
 class Change(NamedTuple):

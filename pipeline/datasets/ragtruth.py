@@ -12,25 +12,29 @@ import polars as pl
 
 from lemon.errors import LemonError
 from pipeline.datasets.downloaded import Downloaded, Url
+from pipeline.datasets.marks import Kind, Mark, Marked, truth_of
 from pipeline.examples.rows import Example, training_split
-from pipeline.objectives import HALLUCINATION
 
 COMMIT = "c103204b9ce28d6bbad859304bf30de72b8ed8fe"
 RESPONSES, SOURCES = "response.jsonl", "source_info.jsonl"
 
-_SPAN = pl.Struct({"start": pl.Int64, "end": pl.Int64, "text": pl.String})
+_SPAN = pl.Struct({"start": pl.Int64, "end": pl.Int64, "text": pl.String, "label_type": pl.String})
+_KINDS: dict[str | None, Kind] = {
+    "Evident Conflict": "contradiction",
+    "Subtle Conflict": "contradiction",
+    "Evident Baseless Info": "addition",
+    "Subtle Baseless Info": "addition",
+}
 _RESPONSE = dict.fromkeys(("source_id", "model", "split", "response"), pl.String)
 _SOURCE = dict.fromkeys(("source_id", "task_type", "prompt"), pl.String)
 
 
-class RagTruth(Downloaded):
+class RagTruth(Marked, Downloaded):
     name = "ragtruth"
-    objective = HALLUCINATION
     description = (
         "Other LLMs answered retrieval prompts, and each LLM here replays their responses."
     )
     credit = "RAGTruth is by Niu et al. (2024), under the MIT licence."
-    replayed = True
 
     url: Url = f"https://raw.githubusercontent.com/ParticleMedia/RAGTruth/{COMMIT}/dataset"
     sha256: dict[str, str | None] = {
@@ -83,7 +87,9 @@ def _example(row: dict, folder: Path) -> Example:
         split="test" if row["split"] == "test" else training_split(source),
         prompt=row["prompt"],
         response=text,
-        truth=sorted((span["start"], span["end"]) for span in row["labels"]),
+        truth=truth_of(
+            Mark(x["start"], x["end"], _KINDS.get(x["label_type"])) for x in row["labels"]
+        ),
     )
 
 

@@ -10,12 +10,18 @@ from pipeline.examples.rows import INNOCENT
 from pipeline.methods.names import CEILING, CONTROL, SEED, parse
 
 MEAN = "mean"
+GROUP = "pooled: "
+"""Before the name of a group of responses, in the place of a task."""
 
 _KEYS = ("holdout", "task", "method")
-_COUNTS = ("responses", "skipped", "unchecked", "tokens", "wrong_tokens", "training")
+_COUNTS = (
+    *("responses", "wrong_responses", "skipped", "unchecked"),
+    *("tokens", "wrong_tokens", "training"),
+)
 _RATES = (
     *("false_alarms", "detected"),
     *("average_precision", "response_auroc", "response_f1", "span_f1"),
+    *("revised_auroc", "kind", "evidence"),
 )
 CELL_SCHEMA = pl.Schema(
     [
@@ -23,14 +29,21 @@ CELL_SCHEMA = pl.Schema(
         *((name, pl.Float64()) for name in ("auroc", *_RATES)),
         *((name, pl.Int64()) for name in _COUNTS),
         ("note", pl.String()),
-        *((name, pl.List(pl.Float64)) for name in ("resamples", "shares")),
+        *((name, pl.List(pl.Float64)) for name in ("resamples", "response_resamples", "shares")),
     ]
 )
 _ESTIMATE = ("auroc", "low", "high")
 _LEAD = ("lead", "lead_low", "lead_high")
 _GAP = ("gap", "gap_low", "gap_high")
 _SHARE = ("positive", "positive_low", "positive_high")
-_NUMBERS = (*_ESTIMATE, *_LEAD, *_GAP, "worst_seed", "best_seed", *_RATES, *_SHARE)
+_RESPONSE = ("response_low", "response_high")
+_NUMBERS = (*_ESTIMATE, *_LEAD, *_GAP, "worst_seed", "best_seed", *_RATES, *_RESPONSE, *_SHARE)
+ROW_SCHEMA: dict[str, type] = {
+    **dict.fromkeys(_KEYS, str),
+    **dict.fromkeys(_NUMBERS, float),
+    **dict.fromkeys(("seeds", *_COUNTS), int),
+    "note": str,
+}
 
 
 def with_means(cells: pl.DataFrame, headline: list[str]) -> pl.DataFrame:
@@ -47,9 +60,7 @@ def with_means(cells: pl.DataFrame, headline: list[str]) -> pl.DataFrame:
                 if other in methods:
                     row |= zip(columns, _difference(members, methods[other]), strict=False)
             rows.append(row)
-    schema: dict[str, type] = dict.fromkeys(_KEYS, str) | dict.fromkeys(_NUMBERS, float)
-    schema |= dict.fromkeys(("seeds", *_COUNTS), int) | {"note": str}
-    return pl.DataFrame(rows, schema).with_columns(pl.col(_NUMBERS).round(2))
+    return pl.DataFrame(rows, ROW_SCHEMA).with_columns(pl.col(_NUMBERS).round(2))
 
 
 def _groups(cells: pl.DataFrame, headline: list[str]) -> Iterator[tuple[str, str, pl.DataFrame]]:
@@ -57,7 +68,8 @@ def _groups(cells: pl.DataFrame, headline: list[str]) -> Iterator[tuple[str, str
         cells[key].unique(maintain_order=True).to_list() for key in ("task", "holdout")
     )
     innocent = cells.filter(task=INNOCENT)["wrong_tokens"].max() == 0
-    task_groups = {MEAN: [task for task in tasks if not (innocent and task == INNOCENT)]}
+    apart = [task for task in tasks if task.startswith(GROUP) or (innocent and task == INNOCENT)]
+    task_groups = {MEAN: [task for task in tasks if task not in apart]}
     if len(headline) > 1 and set(headline) < set(tasks):
         task_groups["+".join(headline)] = headline
     task_groups |= {task: [task] for task in tasks}
@@ -85,6 +97,8 @@ def _mean(cells: pl.DataFrame) -> dict[str, Any]:
     if row["seeds"] > 1:
         by_seed = filled.group_by("seed").agg(pl.col("auroc").mean())["auroc"]
         row |= {"worst_seed": by_seed.min(), "best_seed": by_seed.max()}
+    if len(wholes := filled["response_resamples"].drop_nulls()):
+        row |= zip(_RESPONSE, _interval(_draws(wholes)), strict=True)
     point, draws = _estimates(filled)
     return row | dict(zip(_ESTIMATE, (point, *_interval(draws)), strict=True))
 

@@ -1,6 +1,6 @@
 """From one holdout's token scores to its cells: one per task and method."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,13 +8,16 @@ import polars as pl
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 from pipeline.corpus.items import UNCHECKED
-from pipeline.evaluation.averages import CELL_SCHEMA
+from pipeline.evaluation.averages import CELL_SCHEMA, GROUP
 from pipeline.evaluation.bootstrap import resampled_auroc, resampled_mean, source_weights
+from pipeline.evaluation.scores import EVIDENCE, KIND, REVISED, response_column
 from pipeline.examples.rows import INNOCENT
 from pipeline.methods.base import Fitted
 
 MIN_SOURCES = 3
 """Of each class. With fewer, resamples hardly differ, and an interval would look tight."""
+
+Cell = dict[str, Any]
 
 
 def holdout_cells(
@@ -26,84 +29,106 @@ def holdout_cells(
     seed: int,
     rare_cells: bool = True,
 ) -> pl.DataFrame:
-    """`statuses` has the task, split and status of each of the holdout's responses.
+    """`statuses` has the id, task, groups, split and status of each of the holdout's responses.
 
     A cell with too few sources of a class has no interval. Without `rare_cells`, it is empty.
     """
     cells = []
-    for task in statuses.filter(split="test")["task"].unique().sort():
-        tokens, status = (
-            scores.filter(task=task),
-            statuses.filter(task=task, split="test")["status"],
-        )
+    for task, own in _parts(statuses):
+        tokens = scores.filter(pl.col("id").is_in(own["id"].implode()))
         checked = tokens.filter(pl.col("label") != UNCHECKED)
-        labels = checked["label"].to_numpy()
-        common: dict[str, Any] = {
+        labels, status = checked["label"].to_numpy(), own.filter(split="test")["status"]
+        common: Cell = {
             "holdout": holdout,
             "task": task,
             "responses": (status == "scored").sum(),
+            "wrong_responses": checked.filter(label=1)["id"].n_unique(),
             "skipped": (status == "skipped").sum(),
             "unchecked": (status == "unchecked").sum(),
             "tokens": len(labels),
             "wrong_tokens": int(labels.sum()),
-            "training": len(statuses.filter(task=task, split="train", status="scored")),
+            "training": len(own.filter(split="train", status="scored")),
         }
+        rows = [common | {"method": x} | _rates(tokens, x, methods[x].threshold) for x in methods]
         if task == INNOCENT and not labels.any():
-            alarms = ((name, _alarms(tokens, name, m.threshold)) for name, m in methods.items())
-            cells += [common | {"method": name} | rates for name, rates in alarms]
+            cells += rows
             continue
         if len(labels):
             sources, source = np.unique(checked["source"].to_numpy(), return_inverse=True)
             weights = source_weights(sources.tolist(), resamples, seed)
-            common["shares"] = (100 * resampled_mean(labels, source, weights)).tolist()
+            shares = (100 * resampled_mean(labels, source, weights)).tolist()
+            rows = [row | {"shares": shares} for row in rows]
         if len(set(labels)) < 2:
             kind = "scored" if not len(labels) else "faithful" if labels[0] else "wrong"
-            cells += [common | {"method": m, "note": f"no {kind} test token"} for m in methods]
+            cells += [row | {"note": f"no {kind} test token"} for row in rows]
             continue
         if min(len(set(source[labels == label])) for label in (0, 1)) < MIN_SOURCES:
-            weights[:], common["note"] = 0, "too few test sources for an interval"
             if not rare_cells:
                 note = f"under {MIN_SOURCES} test sources of one class"
-                cells += [common | {"method": m, "note": note} for m in methods]
+                cells += [common | {"method": x, "shares": shares, "note": note} for x in methods]
                 continue
-        for name, method in methods.items():
-            if name not in scores.columns:
-                cells.append(common | {"method": name, "note": "too few labels to fit it"})
-                continue
-            draws = resampled_auroc(labels, checked[name].to_numpy(), source, weights)
-            cell = {"method": name, "resamples": (100 * draws).tolist()}
-            measures = _measures(checked.select("id", "label", "characters", score=name), method)
-            cells.append(common | cell | measures | _alarms(tokens, name, method.threshold))
+            weights[:] = 0
+            rows = [row | {"note": "too few test sources for an interval"} for row in rows]
+        checked = checked.with_columns(source=pl.Series(source))
+        for row, (name, method) in zip(rows, methods.items(), strict=True):
+            fitted = name in scores.columns
+            empty = {"note": "too few labels to fit it"}
+            cells.append(row | (_measures(checked, name, method, weights) if fitted else empty))
     return pl.DataFrame(cells, CELL_SCHEMA)
 
 
-def _measures(tokens: pl.DataFrame, method: Fitted) -> dict[str, Any]:
-    """In percent. A response is as wrong as its worst token, and scores as its highest."""
-    responses = tokens.group_by("id").max()
+def _parts(statuses: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Each task and each group that has test responses, with its responses of every split."""
+    tested = statuses.filter(split="test")
+    for task in tested["task"].unique().sort():
+        yield task, statuses.filter(task=task)
+    for group in sorted({name for names in tested["groups"] for name in names}):
+        yield GROUP + group, statuses.filter(pl.col("groups").list.contains(group))
+
+
+def _measures(checked: pl.DataFrame, name: str, method: Fitted, weights: np.ndarray) -> Cell:
+    """In percent. A response is as wrong as its worst token."""
+    tokens = checked.select(
+        "id", "label", "characters", "source", score=name, whole=response_column(checked, name)
+    )
+    responses = tokens.group_by("id", maintain_order=True).max()
     measures = {
         "auroc": roc_auc_score(tokens["label"], tokens["score"]),
+        "resamples": _resampled(tokens, "score", weights),
         "average_precision": average_precision_score(tokens["label"], tokens["score"]),
     }
+    if name + REVISED in checked.columns and not checked[name + REVISED].has_nulls():
+        measures["revised_auroc"] = roc_auc_score(tokens["label"], checked[name + REVISED])
     if responses["label"].n_unique() == 2:
-        measures["response_auroc"] = roc_auc_score(responses["label"], responses["score"])
+        measures["response_auroc"] = roc_auc_score(responses["label"], responses["whole"])
+        measures["response_resamples"] = _resampled(responses, "whole", weights)
     if cutoffs := method.cutoffs:
-        measures["response_f1"] = f1_score(
-            responses["label"], responses["score"] >= cutoffs.response
-        )
+        flagged = responses["whole"] >= cutoffs.response
+        measures["response_f1"] = f1_score(responses["label"], flagged)
         measures["span_f1"] = f1_score(
             tokens["label"], tokens["score"] >= cutoffs.token, sample_weight=tokens["characters"]
         )
-    return {name: 100 * value for name, value in measures.items()}
+    return {key: (100 * np.asarray(value)).tolist() for key, value in measures.items()}
 
 
-def _alarms(tokens: pl.DataFrame, method: str, threshold: float | None) -> dict[str, Any]:
-    """The percentages of faithful and of hallucinated responses with a token past the threshold."""
+def _resampled(table: pl.DataFrame, score: str, weights: np.ndarray) -> np.ndarray:
+    labels, scores, sources = (table[name].to_numpy() for name in ("label", score, "source"))
+    return resampled_auroc(labels, scores, sources, weights)
+
+
+def _rates(tokens: pl.DataFrame, method: str, threshold: float | None) -> Cell:
+    """The percentages of responses that are past the threshold, and of right details."""
     if threshold is None:
         return {}
+    details = {part[1:]: method + part for part in (KIND, EVIDENCE)}
+    details = {key: column for key, column in details.items() if column in tokens.columns}
     responses = tokens.group_by("id").agg(
-        wrong=pl.col("label").max(), flagged=100 * (pl.col(method).max() > threshold)
+        wrong=pl.col("label").max(),
+        flagged=100 * (pl.col(response_column(tokens, method)).max() > threshold),
+        **{key: 100 * pl.col(column).max() for key, column in details.items()},
     )
     return {
         "false_alarms": responses.filter(wrong=0)["flagged"].mean(),
         "detected": responses.filter(wrong=1)["flagged"].mean(),
+        **{key: responses[key].mean() for key in details},
     }

@@ -3,30 +3,21 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from lemon.errors import LemonError
 from lemon.trained import RECORD, TrainedMonitor
 from pipeline.config import layout
-from pipeline.config.progress import progress
 from pipeline.config.settings import Settings
-from pipeline.corpus.items import Corpus, Item
+from pipeline.corpus.items import Corpus
 from pipeline.evaluation.cells import holdout_cells
+from pipeline.evaluation.scores import score_tokens
 from pipeline.methods import METHODS
 from pipeline.methods.base import Fitted
 from pipeline.methods.monitors import fitted_monitor
 from pipeline.methods.names import ADAPTED, LIVE, SEED
 from pipeline.methods.reading import Reading
 from pipeline.objectives import Objective, objective_of
-
-TOKEN_SCHEMA = pl.Schema(
-    [
-        *((name, pl.String()) for name in ("id", "source", "task")),
-        *((name, pl.Int32()) for name in ("token", "characters")),
-        ("label", pl.Int8()),
-    ]
-)
 
 
 def evaluate_methods(
@@ -58,7 +49,7 @@ def _rows(
     settings: Settings, dataset: str, holdout: str, objective: Objective
 ) -> Iterator[tuple[str, str, Path | None]]:
     """Each row's name, method and folder. A row that had too few labels has no folder."""
-    for name in settings.baselines:
+    for name in settings.baselines_of(dataset):
         if METHODS[name].suits(objective):
             folder = layout.baselines(dataset, holdout) / name
             yield name, name, folder if folder.exists() else None
@@ -79,25 +70,8 @@ def _rows(
 def _evaluate(
     settings: Settings, llm: str, corpus: Corpus, methods: dict[str, Fitted], objective: Objective
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    scores = _scores(corpus.split("test"), methods, objective)
+    scores = score_tokens(corpus.split("test"), methods, objective)
     # A prompt has one label, so the AUROC of a rare class would be that of a prompt or two.
     rare_cells = objective.nodes == "response"
     resampling = (settings.resamples, settings.seed)
     return scores, holdout_cells(llm, scores, corpus.labels, methods, *resampling, rare_cells)
-
-
-def _scores(items: list[Item], methods: dict[str, Fitted], objective: Objective) -> pl.DataFrame:
-    """A row per scored node, and a column per method that was fitted."""
-    fitted = {name: method.score for name, method in methods.items() if method.score}
-    schema = pl.Schema([*TOKEN_SCHEMA.items(), *((name, pl.Float32()) for name in fitted)])
-    tables = [schema.to_frame()]
-    for item in progress(items, "Scoring", len(items)):
-        shown = objective.scored(item)
-        columns = {
-            **{"id": item.id, "source": item.source, "task": item.task},
-            **{"token": np.arange(shown.skipped, len(item.labels)), "characters": shown.widths()},
-            **{"label": shown.labels},
-            **{name: score(item)[-len(shown.labels) :] for name, score in fitted.items()},
-        }
-        tables.append(pl.DataFrame(columns).cast(schema))
-    return pl.concat(tables, rechunk=True)

@@ -3,12 +3,13 @@
 import hashlib
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
+from lemon.claims.kinds import Kind
 from lemon.files.atomic import write_atomically
 
 Split = Literal["train", "validation", "test"]
@@ -39,6 +40,8 @@ class Example(NamedTuple):
     """What the dataset's `label` reads."""
     only_llm: str | None = None
     """The one LLM that gets this example, because the response is its own."""
+    given: Any = None
+    """The `Verdict` on a response that comes with the data. The stage `prepare` fills it in."""
 
 
 class Response(NamedTuple):
@@ -58,9 +61,13 @@ class Verdict(NamedTuple):
     wrong: list[Span]
     checked: list[Span] | None = None
     """The only text that counts. None is all of it; [] is a response that cannot be checked."""
+    kinds: Sequence[Kind | None] = ()
+    """Of each wrong span, where the dataset tells."""
+    evidence: str | None = None
+    """Text of the prompt that a right answer rests on."""
 
 
-_JSON_FIELDS = ("prompt", "truth")
+_JSON_FIELDS = ("prompt", "truth", "given")
 
 
 def write_rows(rows: Iterable[Example] | Iterable[Response], path: Path) -> None:

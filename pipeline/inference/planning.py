@@ -1,6 +1,6 @@
 """Turn responses into tokens, and divide those that need a graph into jobs."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from itertools import accumulate, count, groupby
 from typing import NamedTuple
 
@@ -8,12 +8,12 @@ import numpy as np
 
 from lemon.attention.replay import Exchange
 from lemon.llm.context import context_length
-from lemon.signature.probes import probes
+from lemon.signature.probes import Probe, probes
 from lemon.verification import verify
 from pipeline.config.catalog import LLM
 from pipeline.examples.rows import Response
 from pipeline.storage.digests import text_digest
-from pipeline.storage.store import PROBE, Entry
+from pipeline.storage.store import FAITHFUL, PROBE, Entry, Texts
 
 MAX_NODES = np.iinfo(np.uint16).max
 """The longest lag that a store can hold."""
@@ -31,6 +31,8 @@ class Row(NamedTuple):
     """Each token's end in the response. A prompt's nodes have no text, and count from 1."""
     answer_start: int = 0
     """Where the first token begins. Reasoning before that has no nodes."""
+    texts: Texts | None = None
+    """None for a prompt's nodes."""
 
     @property
     def key(self) -> str:
@@ -47,18 +49,25 @@ def plan(llm: LLM, responses: list[Response], prompts_only: bool) -> list[Row]:
             exchange = Exchange.unanswered(*encoder.split(response.prompt))
             return Row(response.id, response.source, exchange, list(range(1, exchange.nodes + 1)))
         prompt, ids, ends, start = encoder.exchange(response.prompt, response.text)
-        return Row(response.id, response.source, Exchange(prompt, ids), ends, start)
+        texts = Texts(response.text, encoder.passages(prompt))
+        return Row(response.id, response.source, Exchange(prompt, ids), ends, start, texts)
 
     def fits(row: Row) -> bool:
         return 0 < len(row.ends) <= MAX_NODES and row.exchange.length <= context
 
-    names = (f"{PROBE}{number}" for number in count())
-    probe_rows = [
-        Row(next(names), f"{PROBE}{source}", Exchange(prompt, ids), ends)
-        for source, (prompt, texts) in enumerate(probes(llm.model, encoder))
-        for ids, ends in texts
+    def probe_rows(start: str, texts: Iterable[Probe]) -> Iterator[Row]:
+        names = (f"{start}{number}" for number in count())
+        for source, (prompt, encoded, written) in enumerate(texts):
+            passages = encoder.passages(prompt)
+            for (ids, ends), text in zip(encoded, written, strict=True):
+                exchange, own = Exchange(prompt, ids), Texts(text, passages)
+                yield Row(next(names), f"{start}{source}", exchange, ends, texts=own)
+
+    return [
+        *probe_rows(PROBE, probes(llm.model, encoder)),
+        *probe_rows(FAITHFUL, () if prompts_only else probes(llm.model, encoder, "faithful")),
+        *filter(fits, (row(r) for r in responses if r.fitted)),
     ]
-    return probe_rows + list(filter(fits, (row(r) for r in responses if r.fitted)))
 
 
 def jobs_for(rows: list[Row], done: Container[str]) -> list[list[Row]]:

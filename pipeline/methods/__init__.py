@@ -3,13 +3,19 @@
 from pipeline.methods import baselines
 from pipeline.methods.base import Method
 from pipeline.methods.baselines.aligned import AlignedLookback
+from pipeline.methods.baselines.nli import Entailment
 from pipeline.methods.charm import CharmMethod
 from pipeline.methods.monitors import Lemon, ablations
 from pipeline.methods.names import ADAPTED, CEILING, CONTROL, LIVE
 
 METHODS: dict[str, Method] = {
+    "lemon-claims": Lemon(
+        "This project's network scores each token at once, and revises each sentence as it ends.",
+        signatures=True,
+        claims=True,
+    ),
     "lemon-signature": Lemon(
-        "This project's network weighs the LLM's heads by how they behave on probe texts.",
+        "A network scores tokens, and weighs the LLM's heads by how they behave on probe texts.",
         signatures=True,
     ),
     "lemon": Lemon("The paper's network passes messages along attention, and pools all heads."),
@@ -18,6 +24,9 @@ METHODS: dict[str, Method] = {
     ),
     "charm": CharmMethod(),
     "prob": baselines.PROBABILITY,
+    "entropy": baselines.ENTROPY,
+    "mean-entropy": baselines.MEAN_ENTROPY,
+    "nli": Entailment(),
     "position": baselines.POSITION,
     CONTROL: baselines.TEXT_ONLY,
     "lookback": baselines.LOOKBACK,

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from lemon.claims.kinds import Kind
 from pipeline.config.settings import Settings
 from pipeline.corpus.items import Item, read_split
 from pipeline.methods.cutoffs import Cutoffs
@@ -33,12 +34,28 @@ class Job:
         return objective_of(self.dataset)
 
     @property
+    def datasets(self) -> list[str]:
+        return self.settings.training_datasets(self.dataset)
+
+    @property
     def llms(self) -> list[str]:
         return self.settings.training_llms(self.holdout)
 
     def split(self, split: str) -> list[Item]:
         """The labelled responses of the training LLMs, which never include the holdout."""
-        return read_split(self.dataset, self.llms, split)
+        return read_split(self.datasets, self.llms, split)
+
+
+class Whole(NamedTuple):
+    """What a method says of a response once it has read all of it."""
+
+    score: float
+    revised: np.ndarray | None = None
+    """A second score for each token."""
+    kind: Kind | None = None
+    """Of the claim with the highest score."""
+    evidence: list[str] | None = None
+    """That of each claim."""
 
 
 class Fitted(NamedTuple):
@@ -49,6 +66,8 @@ class Fitted(NamedTuple):
     cutoffs: Cutoffs | None = None
     threshold: float | None = None
     """A monitor's alarm threshold, if it has a stated false-alarm rate."""
+    whole: Callable[[Item], Whole] | None = None
+    """Without it, a response scores as its highest token."""
 
 
 class Method(ABC):

@@ -18,16 +18,25 @@ class Cutoffs(BaseModel):
     response: float
 
     @classmethod
-    def fit(cls, validation: Sequence[Item], scores: Sequence[np.ndarray]) -> Self:
-        """Those with the best F1 on `validation`: over characters, and over responses."""
+    def fit(
+        cls,
+        validation: Sequence[Item],
+        scores: Sequence[np.ndarray],
+        wholes: np.ndarray | None = None,
+    ) -> Self:
+        """Those with the best F1 on `validation`: over characters, and over responses.
+
+        Unless `wholes` has their scores, responses score as their highest token.
+        """
         checked = [item.labels != UNCHECKED for item in validation]
         labels, values, widths = (
             [array[mask] for array, mask in zip(arrays, checked, strict=True)]
             for arrays in ([i.labels for i in validation], scores, [i.widths() for i in validation])
         )
+        wholes = np.array([*map(np.max, values)]) if wholes is None else wholes
         return cls(
             token=_best(*map(np.concatenate, (labels, values, widths))),
-            response=_best(np.array([*map(np.max, labels)]), np.array([*map(np.max, values)])),
+            response=_best(np.array([*map(np.max, labels)]), wholes),
         )
 
     def save(self, folder: Path) -> None:

@@ -1,21 +1,27 @@
 """LEMON's networks as methods. Each is saved twice: whole, and reading only a few layers."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
 import torch
 
+from lemon.claims.wording import WORDING
+from lemon.nn.claims import ClaimNetwork
 from lemon.nn.config import NetworkConfig, Part
 from lemon.trained import TrainedMonitor, build_network
 from pipeline.config import layout
+from pipeline.corpus.items import Item
 from pipeline.corpus.reader import GraphReader
-from pipeline.methods.base import Fitted, Job, Method
+from pipeline.methods.base import Fitted, Job, Method, Whole
 from pipeline.methods.cutoffs import Cutoffs
-from pipeline.methods.names import WITHOUT
+from pipeline.methods.names import WITHOUT, part_name
 from pipeline.methods.reading import Reading
 from pipeline.methods.training.calibrate import save_monitor
 from pipeline.methods.training.config import network_sizes, training_config
+from pipeline.objectives import Objective
 
 
 @dataclass
@@ -23,6 +29,7 @@ class Lemon(Method):
     description: str
     per_head: bool = False
     signatures: bool = False
+    claims: bool = False
     without: Part | None = None
     calibrated = True
     is_network = True
@@ -32,22 +39,30 @@ class Lemon(Method):
 
     def shape(self, sizes: NetworkConfig) -> NetworkConfig:
         kind = {"per_head": self.per_head, "signatures": self.signatures, "without": self.without}
-        return sizes.model_copy(update=kind)
+        return sizes.model_copy(update=kind | {"wording": WORDING if self.claims else ()})
+
+    def suits(self, objective: Objective) -> bool:
+        return objective.nodes == "response" or not self.claims
 
     def fit(self, job: Job, folder: Path) -> None:
-        from pipeline.methods.training.fit import train  # Lightning is slow to import.
+        # Lightning is slow to import.
+        from pipeline.methods.training.fit import train
+        from pipeline.methods.training.text import text_weights
 
         shape = self.shape(network_sizes(job.settings))
         config = training_config(job.settings).of(shape)
         reader = GraphReader(job.settings.compute.training_cache_gb, shape)
         items, validation = job.split("train"), job.split("validation")
+        text = text_weights(job, shape) if self.claims else None
         torch.manual_seed(job.seed)
-        if not (trained := train(build_network(shape), config, items, validation, reader, job)):
+        if isinstance(network := build_network(shape), ClaimNetwork) and text:
+            network.text.load_state_dict(text)
+        if not (trained := train(network, config, items, validation, reader, job)):
             return
         paths = {item.store.path for item in items + validation}
         about = {
-            "dataset": job.dataset,
-            "llms": [llm for llm in job.llms if layout.graphs(job.dataset, llm) in paths],
+            "dataset": ", ".join(job.datasets),
+            "llms": [x for x in job.llms if paths & {layout.graphs(d, x) for d in job.datasets}],
             "train": len(items),
             "validation": len(validation),
         }
@@ -66,16 +81,27 @@ def fitted_monitor(monitor: TrainedMonitor, reading: Reading) -> Fitted:
     shape = monitor.network.config
     scorer, graph = reading.reader(shape).scorer(monitor, reading.store), reading.graphs(shape)
     threshold = monitor.threshold if monitor.calibration.false_alarm_rate else None
-    return Fitted(lambda item: scorer.scores(graph(item))[0].numpy(), threshold=threshold)
+    if not scorer.revises:
+        return Fitted(lambda item: scorer.scores(graph(item))[0].numpy(), threshold=threshold)
+    reviewed = lru_cache(1)(lambda item: item.replayed(graph(item)).reviewed(scorer))
+
+    def whole(item: Item) -> Whole:
+        review = reviewed(item)[1]
+        worst = max(review.claims, key=lambda claim: claim.score, default=None)
+        evidence = [claim.evidence for claim in review.claims if claim.evidence]
+        return Whole(review.score([]), np.array(review.revised), worst and worst.kind, evidence)
+
+    return Fitted(lambda item: reviewed(item)[0], threshold=threshold, whole=whole)
 
 
 def ablations(name: str, method: Lemon) -> dict[str, Lemon]:
     """The method without each of the parts that it has."""
-    lacks = "response-edges" if method.signatures else "signatures"
+    lacks = ["response-edges" if method.signatures else "signatures"]
+    lacks += [] if method.claims else ["wording"]
     return {
         f"{name}{WITHOUT}{part}": replace(
-            method, description=f"It is {name} without its {part.replace('-', ' ')}.", without=part
+            method, description=f"It is {name} without its {part_name(part)}.", without=part
         )
         for part in get_args(Part)
-        if part != lacks
+        if part not in lacks
     }

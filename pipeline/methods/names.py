@@ -18,3 +18,7 @@ def parse(method: str) -> tuple[str, str | None]:
     """The method that an ablation starts from, and the part that it leaves out."""
     base, found, without = method.partition(WITHOUT)
     return base, without if found else None
+
+
+def part_name(part: str) -> str:
+    return "LLM" if part == "llm" else part.replace("-", " ")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from pipeline.config.contents import Nodes
-from pipeline.corpus.items import Item
+from pipeline.corpus.items import Details, Item
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Objective:
     """Picks the validation items on which the false-alarm rate of a threshold is set."""
     shows_text: bool = True
     """Whether a report may quote prompts and responses."""
+    details: Callable[[Any, np.ndarray], Details] = lambda verdict, bounds: Details()
+    """Gives what else a verdict says, from the same arguments as `labels`."""
 
     def scored(self, item: Item) -> Item:
         """The nodes whose scores count."""

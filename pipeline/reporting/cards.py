@@ -13,14 +13,16 @@ from pipeline.reporting.formats import MISSING, Cell, Table, auroc, markdown_tab
 from pipeline.reporting.wording import wording_of
 
 
-def card(cells: pl.DataFrame, elsewhere: dict[str, pl.DataFrame], **facts: Any) -> str:
-    """`elsewhere` holds the cells of the released weights on other datasets."""
+def card(own: dict[str, pl.DataFrame], elsewhere: dict[str, pl.DataFrame], **facts: Any) -> str:
+    """`own` has the cells of the datasets that it learned from, and `elsewhere` those of others."""
+    cells = next(iter(own.values()))
     source = Path(__file__).with_name(wording_of(cells).card).read_text(encoding="utf-8")
     return Template(source, undefined=StrictUndefined, keep_trailing_newline=True).render(
         facts,
         method=cells["monitor"][0],
-        provenance=prose.provenance(cells),
-        table=quality_table(cells),
+        holdouts=[name for name in cells["holdout"].unique(maintain_order=True) if name != MEAN],
+        provenances={name: prose.provenance(some) for name, some in own.items()},
+        tables={name: quality_table(some) for name, some in own.items()},
         elsewhere={name: transfer_table(other) for name, other in elsewhere.items()},
     )
 

@@ -9,6 +9,7 @@ import polars as pl
 from pipeline.config import layout
 from pipeline.config.settings import Settings
 from pipeline.datasets import dataset_of
+from pipeline.evaluation.averages import ROW_SCHEMA
 from pipeline.storage.digests import digest
 
 COMMIT = "LEMON_COMMIT"
@@ -39,8 +40,9 @@ def commit() -> str | None:
 
 
 def read_cells(path: Path) -> pl.DataFrame:
-    """A name or a hash may look like a number."""
+    """A name or a hash may look like a number. An older table lacks the newer measures."""
     texts = ("holdout", "task", "pool", "data", "commit")
-    return pl.read_csv(
+    cells = pl.read_csv(
         path, infer_schema_length=None, schema_overrides=dict.fromkeys(texts, pl.String)
     )
+    return pl.concat([cells, pl.DataFrame(schema=ROW_SCHEMA)], how="diagonal_relaxed")

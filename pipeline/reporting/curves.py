@@ -7,6 +7,8 @@ import polars as pl
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_curve
 
+from pipeline.evaluation.scores import response_column
+
 _SCHEMA = {"method": str, "x": float, "y": float}
 CALIBRATION_BINS = 20
 MIN_PER_BIN = 40
@@ -27,7 +29,9 @@ def risk(scores: pl.DataFrame, methods: list[str]) -> pl.DataFrame:
     grid = np.linspace(0.1, 1, 46)
 
     def curve(responses: pl.DataFrame, method: str) -> np.ndarray:
-        wrong = responses.sort(method, "id")["label"].cum_sum().to_numpy()
+        wrong = (
+            responses.sort(response_column(responses, method), "id")["label"].cum_sum().to_numpy()
+        )
         kept = np.ceil(grid * len(responses) - 1e-9).astype(int)
         return wrong[kept - 1] / kept
 

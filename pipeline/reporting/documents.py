@@ -25,6 +25,8 @@ def sections(cells: pl.DataFrame) -> list[Section]:
     for (task,), group in tables.zero_shot(cells).group_by("task", maintain_order=True):
         title, whole = "Mean over tasks" if task == MEAN else task, tables.unablated(group)
         shown = [tables.by_holdout(whole), tables.measures(whole), tables.ablations(group)]
+        if cells["nodes"][0] == "response":
+            shown.insert(0, tables.responses(group))
         if not group["auroc"].count() and group["false_alarms"].count():
             title = f"{title}: {wording_of(cells).wholes} flagged, in percent"
             shown = [tables.false_alarms(group)]

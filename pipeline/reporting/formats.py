@@ -27,6 +27,10 @@ def auroc(cell: Cell, bold: bool = False) -> str:
     return value if cell["low"] is None else f"{value} ({cell['low']:.0f}–{cell['high']:.0f})"
 
 
+def response_auroc(cell: Cell) -> str:
+    return auroc({key: cell[f"response_{key}"] for key in ("auroc", "low", "high")})
+
+
 def difference(cell: Cell, key: str) -> str:
     point, low, high = (cell[key + end] for end in ("", "_low", "_high"))
     if point is None:

@@ -53,6 +53,11 @@ def key(cells: pl.DataFrame) -> list[str]:
         "Brackets hold 95% intervals, from resampling the test sources. Bold marks the best "
         "method that has no labels from that LLM."
     ]
+    if cells["nodes"][0] == "response":
+        paragraphs.append(
+            "Caught and false alarms are the shares of wrong and of faithful responses that a "
+            "method flags at its own threshold. A revised score has seen its whole sentence."
+        )
     if CONTROL in cells["method"]:
         paragraphs.append(
             f"The control, {CONTROL}, reads only the text, so a method must beat it to be worth "

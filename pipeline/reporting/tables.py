@@ -3,7 +3,7 @@
 import polars as pl
 
 from pipeline.evaluation.averages import MEAN
-from pipeline.methods.names import ADAPTED, CEILING, CONTROL, parse
+from pipeline.methods.names import ADAPTED, CEILING, CONTROL, parse, part_name
 from pipeline.reporting import formats
 from pipeline.reporting.formats import Table, auroc, method_name, transposed, without_blanks
 from pipeline.reporting.wording import wording_of
@@ -69,6 +69,17 @@ def false_alarms(cells: pl.DataFrame) -> Table:
     return [*lines, [f"Test {wording_of(cells).wholes}", *(counts[llm] for llm in lines[0][1:])]]
 
 
+def responses(cells: pl.DataFrame) -> Table:
+    """For one task: what each method says of whole responses, over all the holdouts."""
+    rates = {"detected": "Caught, %", "false_alarms": "False alarms, %"}
+    others = {"response_f1": "Response F1", "kind": "Right kind, %", "evidence": "Evidence, %"}
+    lines = [["Method", *rates.values(), "Response AUROC", *others.values()]]
+    for cell in overall(cells).to_dicts():
+        before, after = ([formats.number(cell[key]) for key in keys] for keys in (rates, others))
+        lines.append([method_name(cell["method"]), *before, formats.response_auroc(cell), *after])
+    return without_blanks(lines)
+
+
 def measures(cells: pl.DataFrame) -> Table:
     """For one task: every measure, over all the holdouts."""
     rivals, shown = {"lead": CONTROL, "gap": CEILING}, wording_of(cells).measures
@@ -89,7 +100,7 @@ def ablations(cells: pl.DataFrame) -> Table:
     for base, without, cell in sorted(rows, key=lambda row: (row[0], row[1] is not None)):
         if any(other == base and part for other, part, _ in rows):
             change = formats.difference(cell, "gap") if without else ""
-            lines.append([base, (without or "").replace("-", " "), auroc(cell), change])
+            lines.append([base, part_name(without or ""), auroc(cell), change])
     return without_blanks(lines)
 
 

@@ -30,10 +30,9 @@ WORDINGS = {
         wholes="responses",
         bad="are hallucinated",
         measures={
+            "revised_auroc": "Revised AUROC",
             "average_precision": "Average precision",
             "span_f1": "Span F1",
-            "response_auroc": "Response AUROC",
-            "response_f1": "Response F1",
         },
         flagged=("Faithful", "Hallucinated"),
         positive_share=None,

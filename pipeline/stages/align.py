@@ -7,7 +7,7 @@ import polars as pl
 from lemon.errors import LemonError
 from pipeline.config import layout
 from pipeline.config.settings import Settings
-from pipeline.corpus.items import LABEL_SCHEMA, UNCHECKED, open_store
+from pipeline.corpus.items import LABEL_SCHEMA, UNCHECKED, Details, open_store
 from pipeline.datasets import dataset_of
 from pipeline.examples.rows import read_examples, read_responses
 from pipeline.storage.digests import write_digest
@@ -24,15 +24,17 @@ def run(settings: Settings, dataset: str, llm: str) -> None:
         )
     stored = [(example, text) for example, text in answered if example.id in store.entries]
     verdicts = data.verdicts(stored, settings.compute.device)
-    labels = {
-        example.id: data.objective.labels(verdict, store.bounds(example.id)).tolist()
-        for (example, _), verdict in zip(stored, verdicts, strict=True)
-    }
+    known = {example.id: verdict for (example, _), verdict in zip(stored, verdicts, strict=True)}
     rows = []
     for example, _ in answered:
-        own = labels.get(example.id, [])
-        status = "skipped" if not own else "scored" if max(own) > UNCHECKED else "unchecked"
-        rows.append((example.id, example.source, example.task, example.split, status, own))
+        labels, details = [], Details()
+        if example.id in known:
+            judged = known[example.id], store.bounds(example.id)
+            labels = data.objective.labels(*judged).tolist()
+            details = data.objective.details(*judged)
+        status = "skipped" if not labels else "scored" if max(labels) > UNCHECKED else "unchecked"
+        names = example.id, example.source, example.task, example.split
+        rows.append((*names, status, labels, *details, data.groups(example)))
     table, output = pl.DataFrame(rows, LABEL_SCHEMA, orient="row"), layout.labels(dataset, llm)
     table.write_parquet(output, mkdir=True)
     inputs = (layout.graphs(dataset, llm), layout.checked(dataset) / "objective")

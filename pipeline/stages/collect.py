@@ -6,5 +6,8 @@ from pipeline.storage.digests import write_digest
 
 
 def run(settings: Settings, dataset: str) -> None:
-    digests = (layout.labels_digest(dataset, llm) for llm in settings.pool)
-    write_digest(layout.pool_digest(dataset), *digests)
+    names = settings.training_datasets(dataset)
+    digests = (layout.labels_digest(name, llm) for name in names for llm in settings.pool)
+    # A text network also learns from examples that are in no LLM's sample.
+    others = (*map(layout.examples, names), layout.checked(dataset) / "methods.json")
+    write_digest(layout.pool_digest(dataset), *digests, *others)

@@ -1,5 +1,7 @@
 """Run the stages from `align` to `evaluate` for a holdout outside the pool, if there is one."""
 
+from filelock import Timeout
+
 from pipeline.config import layout
 from pipeline.config.settings import Settings
 
@@ -16,9 +18,15 @@ def _evaluate(settings: Settings, dataset: str, llm: str) -> None:
     from pipeline.stages import adapt, align, evaluate, fit_baselines, train
 
     align.run(settings, dataset, llm)
-    for method in settings.monitors:
-        train.run(settings, dataset, llm, method)
     fit_baselines.run(settings, dataset, llm)
+    busy = []
+    for method in settings.monitors:
+        try:
+            train.run(settings, dataset, llm, method, wait=False)
+        except Timeout:
+            busy.append(method)
+    for method in busy:
+        train.run(settings, dataset, llm, method)
     for count in settings.labelled:
         adapt.run(settings, dataset, llm, str(count))
     evaluate.run(settings, dataset, llm)

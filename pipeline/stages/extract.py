@@ -60,6 +60,7 @@ def _make_store(
     for _, part in progress(workers.map(extraction.fill, arguments), "Extracting", len(jobs)):
         cache.add(part)
         shutil.rmtree(part)
+    header = header._replace(texts={row.id: row.texts for row in rows if row.texts})
     cache.assemble(store := work / "store.zarr", header, entries_of(rows))
     return store
 

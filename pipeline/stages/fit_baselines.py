@@ -16,7 +16,7 @@ def run(settings: Settings, dataset: str, holdout: str) -> None:
     output, objective = layout.baselines(dataset, holdout), objective_of(dataset)
     work = work_folder(output, uuid4())  # Nothing is resumed.
     (result := work / "baselines").mkdir()
-    for name in settings.baselines:
+    for name in settings.baselines_of(dataset):
         if METHODS[name].suits(objective):
             job = Job(settings, dataset, holdout, settings.seed, work / "jobs" / name)
             try:

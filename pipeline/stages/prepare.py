@@ -17,6 +17,11 @@ def run(settings: Settings, dataset: str) -> None:
         raise LemonError(f"The files of {dataset} have moved since the last run. Run it again.")
     if not (examples := data.examples(settings.seed)):
         raise LemonError(f"The dataset {dataset} has no examples.")
+    if data.objective.nodes == "response":
+        examples = [
+            x if x.response is None else x._replace(given=data.verdict(x, x.response))
+            for x in examples
+        ]
     write_rows(examples, layout.examples(dataset))
     splits = Counter(example.split for example in examples)
     print(f"{dataset}: " + ", ".join(f"{count} {split}" for split, count in sorted(splits.items())))

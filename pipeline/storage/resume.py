@@ -5,12 +5,14 @@ into place when it is complete. What an LLM has computed is also kept for later,
 """
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from filelock import FileLock
+
 from pipeline.config import layout
-from pipeline.config.code import code_digest
+from pipeline.config.code import code_digest, listing
 from pipeline.storage.digests import text_digest
 
 
@@ -26,6 +28,23 @@ def work_folder(output: Path, *inputs: object, code: Sequence[str] = ()) -> Path
 def cache_folder(kind: str, llm: str, *inputs: object, code: Sequence[str]) -> Path:
     """The folder for an LLM's answers or graphs. Others stay, as another checkout may use them."""
     return layout.CACHE / kind / llm / _name(code, inputs)
+
+
+def fitted_once(
+    name: str, inputs: Sequence[object], make: Callable[[Path], None], wait: bool = True
+) -> Path:
+    """The cached folder that `make` writes, for a fit that several stages need.
+
+    Without `wait`, it raises `filelock.Timeout` while another stage is making it.
+    """
+    key = text_digest([listing("train"), version("torch"), *inputs])[:16]
+    (folder := layout.CACHE / "fits" / name / key).parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock"), blocking=wait):
+        if not folder.exists():
+            shutil.rmtree(partial := folder.with_suffix(".partial"), ignore_errors=True)
+            make(partial)
+            partial.rename(folder)
+    return folder
 
 
 def publish(result: Path, output: Path) -> None:

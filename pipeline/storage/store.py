@@ -6,6 +6,7 @@ finished store lists its files and is refused if they are not all there.
 TensorStore reads the arrays: it takes a quarter of Zarr's time, on threads of its own.
 """
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,12 +18,17 @@ import tensorstore
 import zarr
 
 from lemon.attention.features import UNNAMED, Features
+from lemon.claims.passages import Passages
 from lemon.errors import LemonError
+from pipeline.storage.digests import digest
 
 FORMAT = "lemon-graphs"
-VERSION = 3
+VERSION = 4
 PROBE = "#probe-"
 """How the names of the probes' entries start."""
+FAITHFUL = f"{PROBE}faithful-"
+"""Those of the probes that set an LLM's baseline, and are no part of its signature."""
+TEXTS = "texts.json"
 EDGES = ("edge_weight", "edge_lag")
 
 Arrays = Mapping[str, np.ndarray]
@@ -57,6 +63,13 @@ class Entry(NamedTuple):
     """The offset in its text of the first token. Reasoning before that has no nodes."""
 
 
+class Texts(NamedTuple):
+    """What the claims of a response are judged by, besides its graph."""
+
+    response: str
+    passages: Passages
+
+
 class Store:
     """A finished store, open for reading. With an `origin`, it must have come from that."""
 
@@ -74,6 +87,7 @@ class Store:
         self.precision: str | None = record["precision"]
         self.revision: str | None = record["revision"]
         """The LLM's commit. Neither it nor the precision is known of an older store."""
+        self._texts_digest: str | None = record.get("texts")
         self.places = {name: Entry(*entry) for name, entry in record["entries"].items()}
         self.entries = {k: entry for k, entry in self.places.items() if not k.startswith(PROBE)}
 
@@ -85,14 +99,25 @@ class Store:
 
         return {name: opened(folder) for name, folder in self.folders.items()}
 
+    @cached_property
+    def texts(self) -> dict[str, Texts]:
+        if not self._texts_digest:
+            self._lacks("its texts")
+        if not (file := self.path / TEXTS).exists() or digest(file) != self._texts_digest:
+            raise DamagedStoreError(f"{self.path} is damaged: {TEXTS} is missing or changed.")
+        saved = json.loads(file.read_bytes())
+        return {name: Texts(text, Passages(*prompt)) for name, (text, prompt) in saved.items()}
+
     @property
     def grid(self) -> tuple[int, int]:
         """The LLM's layers and heads."""
         _, layers, heads, _ = self.arrays["heads"].shape
         return layers, heads
 
-    def probes(self) -> list[str]:
-        return [name for name in self.places if name.startswith(PROBE)] or self._lacks("probes")
+    def probes(self, faithful: bool = False) -> list[str]:
+        names = [name for name in self.places if name.startswith(PROBE)]
+        wanted = [name for name in names if name.startswith(FAITHFUL) == faithful]
+        return wanted or self._lacks("faithful probes" if faithful else "probes")
 
     def require(self, *arrays: str) -> None:
         for array in arrays:

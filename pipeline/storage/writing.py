@@ -1,5 +1,6 @@
 """Write a store, one shard at a time."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -10,7 +11,8 @@ import zarr
 from zarr.codecs import BloscCodec, Crc32cCodec
 
 from lemon.attention.features import BUILT
-from pipeline.storage.store import FORMAT, VERSION, Arrays, Entry, Origin, shard_sizes
+from pipeline.storage.digests import digest
+from pipeline.storage.store import FORMAT, TEXTS, VERSION, Arrays, Entry, Origin, Texts, shard_sizes
 
 CHUNK = 32
 """Well under a response, as whole chunks are decompressed."""
@@ -23,6 +25,8 @@ class Header(NamedTuple):
     origin: Origin
     precision: str
     revision: str | None
+    texts: Mapping[str, Texts] | None = None
+    """Of the entries that are responses."""
 
 
 def write_store(
@@ -36,6 +40,8 @@ def write_store(
             if name not in arrays:
                 arrays[name] = _create_array(group, name, rows, size)
             arrays[name][number * SHARD : number * SHARD + len(rows)] = rows
+    if header.texts:
+        (path / TEXTS).write_text(json.dumps(header.texts))
     group.update_attributes(
         {
             "format": FORMAT,
@@ -45,6 +51,7 @@ def write_store(
             "revision": header.revision,
             "features": BUILT.model_dump(include={"heads", "tokens"}),
             "entries": {name: list(entry) for name, entry in entries.items()},
+            "texts": digest(path / TEXTS) if header.texts else None,
             "files": shard_sizes(path),
         }
     )

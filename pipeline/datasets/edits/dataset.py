@@ -49,6 +49,9 @@ class Edits(Marked):
     records: NonNegativeInt = 1200
     """How many sources are generated."""
 
+    def groups(self, example: Example) -> list[str]:
+        return ["all", f"from {example.truth['origin']}", f"in {example.truth['language']}"]
+
     def examples(self, seed: int) -> list[Example]:
         sources = [*self._texts(), *self._restaurants(), *_sheets(self.records, seed)]
         rows = (row for source in sources for task in TASKS for row in _rows(source, task, seed))

@@ -68,7 +68,7 @@ def of_ragtruth(examples: list[Example], common: Collection[str]) -> Iterator[tu
         if match := (_QA if first.task == "QA" else _SUMMARY).match(first.prompt):
             source = _sentences(_LEAD.sub("", match[2]))
             said = _sentences(
-                _LEAD.sub("", "\n".join(e.response or "" for e in own if not e.truth))
+                _LEAD.sub("", "\n".join(e.response or "" for e in own if not e.truth["wrong"]))
             )
             claims = [
                 Claim(text, support, match[1] or None)

@@ -66,11 +66,16 @@ class XQuad(XQuadFiles, Downloaded):
         return sorted(examples, key=lambda example: example.id)
 
     def verdict(self, example: Example, response: str) -> Verdict:
-        outcome, spans = judge(Asked(**example.truth["asked"]), response)
+        outcome, spans = judge(asked := Asked(**example.truth["asked"]), response)
         counted = self.asides if outcome == "aside" else outcome
         if counted == "wrong":
-            return Verdict(spans)
-        return Verdict([], None if counted in ("right", "faithful") else [])
+            return Verdict(spans, kinds=[example.truth["kind"]] * len(spans))
+        if counted == "right":
+            return Verdict([], evidence=asked.gold)
+        return Verdict([], None if counted == "faithful" else [])
+
+    def groups(self, example: Example) -> list[str]:
+        return ["all", "answerable"] if example.truth["gold_span"] else ["all"]
 
     def _of_article(
         self, article: Article, language: Language, in_english: dict[str, set[str]], seed: int

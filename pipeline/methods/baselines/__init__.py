@@ -8,6 +8,15 @@ PROBABILITY = Regression(
     "A token scores higher the less probable the LLM finds it.",
     {"response": Recipe(features.surprise)},
 )
+ENTROPY = Regression(
+    "A token scores the entropy of the LLM's distribution, and a response its highest.",
+    {"response": Recipe(features.entropy)},
+)
+MEAN_ENTROPY = Regression(
+    "A token scores the entropy of the LLM's distribution, and a response their mean.",
+    {"response": Recipe(features.entropy)},
+    averaged=True,
+)
 POSITION = Regression(
     "A token scores higher the later it comes in the response.",
     {"response": Recipe(features.position)},

@@ -37,7 +37,7 @@ def fit(dataset: str, llms: list[str], holdout: str) -> linear.Linear:
     corpora = {llm: Corpus(dataset, llm) for llm in (*llms, holdout)}
     sizes = {t: len(corpora[t].split("train")) * np.prod(corpora[t].store.grid) for t in llms}
     origin = max(llms, key=sizes.__getitem__)
-    splits = (read_split(dataset, [origin], split) for split in ("train", "validation"))
+    splits = (read_split([dataset], [origin], split) for split in ("train", "validation"))
     model = linear.fit(lookback, next(splits), next(splits), linear.Search())
 
     inputs, targets = [], []

@@ -16,6 +16,10 @@ def surprise(item: Item) -> np.ndarray:
     return -item.token_features("log_prob")[:, None]
 
 
+def entropy(item: Item) -> np.ndarray:
+    return item.token_features("entropy")[:, None]
+
+
 def position(item: Item) -> np.ndarray:
     return np.arange(len(item.labels), dtype=np.float32)[:, None, None]
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from pipeline.config.contents import Nodes
 from pipeline.corpus.items import Item, read_split
 from pipeline.examples.rows import draw
-from pipeline.methods.base import Extra, Fitted, Job, Method
+from pipeline.methods.base import Extra, Fitted, Job, Method, Whole
 from pipeline.methods.baselines import linear
 from pipeline.methods.baselines.linear import Features, Linear, Search
 from pipeline.methods.reading import Reading
@@ -31,6 +33,8 @@ class Regression(Method):
     reads: tuple[Extra, ...] = ()
     supervised: bool = False
     """Learn from the holdout's own labels, and from no other LLM's."""
+    averaged: bool = False
+    """A response scores as the mean of its tokens."""
 
     def suits(self, objective: Objective) -> bool:
         return objective.nodes in self.recipes
@@ -44,7 +48,7 @@ class Regression(Method):
         llms = [job.holdout] if self.supervised else job.llms
 
         def split(name: str) -> list[Item]:
-            return list(map(job.objective.scored, read_split(job.dataset, llms, name)))
+            return list(map(job.objective.scored, read_split([job.dataset], llms, name)))
 
         features, search, limit = self.recipes[job.objective.nodes]
         if search is None:
@@ -60,4 +64,10 @@ class Regression(Method):
             reading.objective,
         )
         features = reading.shared(self.recipes[objective.nodes].features)
-        return Fitted(lambda item: model.score(features(objective.scored(item))), model.cutoffs)
+
+        def score(item: Item) -> np.ndarray:
+            return model.score(features(objective.scored(item)))
+
+        if self.averaged:  # The cut-offs are for the highest token.
+            return Fitted(score, whole=lambda item: Whole(float(score(item).mean())))
+        return Fitted(score, model.cutoffs)

@@ -5,10 +5,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from lemon.calibration import Calibration
+from lemon.calibration import Calibration, threshold_for
+from lemon.claims.review import Review
 from lemon.errors import LemonError
 from lemon.trained import TrainedMonitor
 from pipeline.corpus.items import UNCHECKED, Item
@@ -29,6 +30,10 @@ def save_monitor(
 ) -> None:
     """With calibrated probabilities, and a threshold whose false-alarm rate is `rate`."""
     scorer = cache(lambda store: reader.scorer(monitor, store))
+    if monitor.network.config.claims:
+        reviews = [i.replayed(reader.graph(i)).reviewed(scorer(i.store)) for i in validation]
+        _save_with_claims(monitor, folder, validation, reviews, rate)
+        return
     logits = [scorer(i.store).logits(reader.graph(i))[0].double().numpy() for i in validation]
     labels = np.concatenate([item.labels for item in validation])
     checked = labels != UNCHECKED
@@ -50,3 +55,28 @@ def save_monitor(
         print(f"The threshold stays at 0.5, with no stated false-alarm rate. {error}")
     monitor.save(folder)
     Cutoffs.fit(validation, scores).save(folder)
+
+
+def _save_with_claims(
+    monitor: TrainedMonitor,
+    folder: Path,
+    validation: list[Item],
+    reviews: list[tuple[np.ndarray, Review]],
+    rate: float,
+) -> None:
+    """Tokens and claims are each shifted, so that `rate` of faithful responses pass 0.5."""
+    tokens = [logit(scores.clip(1e-30, 1 - 1e-7)) for scores, _ in reviews]
+    wholes = np.array([review.logit for _, review in reviews]).clip(-100)
+    faithful = [index for index, item in enumerate(validation) if 1 not in item.labels]
+    try:
+        calibration = Calibration(
+            intercept=-threshold_for([tokens[index].max() for index in faithful], rate),
+            claim_intercept=-threshold_for(wholes[faithful].tolist(), rate),
+            false_alarm_rate=rate,
+        )
+    except LemonError as error:
+        print(f"The monitor has no stated false-alarm rate. {error}")
+        calibration = Calibration()
+    replace(monitor, calibration=calibration).save(folder)
+    scores = [expit(x + calibration.intercept) for x in tokens]
+    Cutoffs.fit(validation, scores, expit(wholes + calibration.claim_intercept)).save(folder)

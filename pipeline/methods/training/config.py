@@ -17,6 +17,8 @@ class TrainingConfig(BaseModel):
     """The learning rate falls to zero over this many."""
     signature_epochs: PositiveInt | None = None
     """In place of `max_epochs` for networks with signatures, whose steps cost far less."""
+    text_epochs: PositiveInt = 6
+    """Those of the text network of `lemon-claims`."""
     patience: PositiveInt
     """Stop after this many epochs without a lower validation loss, and keep the best epoch."""
     batch_size: PositiveInt
@@ -32,6 +34,8 @@ class TrainingConfig(BaseModel):
     """How many layers `lemon-live` reads."""
     false_alarm_rate: float = Field(gt=0, lt=1)
     """The share of faithful validation responses that the threshold flags."""
+    together: bool = False
+    """Train each monitor on all the `datasets` at once, and not one for each."""
 
     def of(self, network: NetworkConfig) -> Self:
         """With the `max_epochs` of this kind of network."""
@@ -44,6 +48,6 @@ def training_config(settings: Settings) -> TrainingConfig:
 
 
 def network_sizes(settings: Settings) -> NetworkConfig:
-    if variant := settings.network.keys() & {"per_head", "signatures", "without"}:
+    if variant := settings.network.keys() & {"per_head", "signatures", "wording", "without"}:
         raise LemonError(f"{PARAMS}: choose `{variant.pop()}` in `monitors`, not in `network`.")
     return validated(NetworkConfig, settings.network, PARAMS, "network")

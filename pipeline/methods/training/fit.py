@@ -15,13 +15,15 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.utilities.exceptions import SIGTERMException
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
 
+from lemon.nn.claims import ClaimNetwork
 from pipeline.config.settings import Compute
 from pipeline.corpus.items import Item
 from pipeline.corpus.reader import GraphReader
 from pipeline.methods.base import Job
 from pipeline.methods.training.checkpoint import SafeCheckpointIO, SaveEachEpoch
+from pipeline.methods.training.claims import ClaimModule
 from pipeline.methods.training.config import TrainingConfig
-from pipeline.methods.training.module import MonitorModule
+from pipeline.methods.training.module import Module, MonitorModule
 
 
 class Trained(NamedTuple):
@@ -42,12 +44,14 @@ def train(
     job: Job,
 ) -> Trained | None:
     """With several devices, only the first process gets the result, and so only it saves one."""
-    module = MonitorModule(network, config, items, validation, reader, job.seed)
-    is_first = _fit(module, job.settings.compute, job.work)
+    kind = ClaimModule if isinstance(network, ClaimNetwork) else MonitorModule
+    module = kind(network, config, items, validation, reader, job.seed)
+    is_first = fit(module, job.settings.compute, job.work)
     return Trained(module.best.cpu().eval(), module.history) if is_first else None
 
 
-def _fit(module: MonitorModule, compute: Compute, work: Path) -> bool:
+def fit(module: Module, compute: Compute, work: Path) -> bool:
+    """Returns whether this is the first process."""
     # Lightning's advice on loggers and loader processes does not apply to so small a network.
     logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", category=PossibleUserWarning)

@@ -1,0 +1,53 @@
+"""Responses as labelled words and claims."""
+
+from collections.abc import Container
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lemon.claims.passages import Passages
+from lemon.claims.worded import Worded
+from lemon.claims.wording import Vocabulary
+from lemon.claims.words import WORD
+from lemon.llm.conversation import Conversation, passage_of
+from lemon.llm.reasoning import answer_start
+from pipeline.corpus.items import NO_KIND, UNCHECKED, Item
+from pipeline.examples.rows import Example, Verdict
+from pipeline.objectives.hallucination import details, token_labels
+
+
+class Claimed(NamedTuple):
+    dataset: str
+    worded: Worded
+    targets: np.ndarray
+    """Shape (token, 2): each token's label and kind."""
+
+    @classmethod
+    def of_item(cls, item: Item) -> Self:
+        text, passages = item.store.texts[item.id]
+        worded = Worded.of(text, item.store.bounds(item.id), Vocabulary(passages.texts))
+        kinds = item.details.kinds or [NO_KIND] * len(item.labels)
+        return cls(item.dataset, worded, np.column_stack([item.labels, kinds]))
+
+    @classmethod
+    def of_example(cls, dataset: str, example: Example) -> Self:
+        """No LLM has read it, so its words stand in for tokens."""
+        text, verdict = example.response or "", Verdict(*example.given)
+        start, conversation = answer_start(text), Conversation.of(example.prompt)
+        bounds = np.array([start, *(word.end() for word in WORD.finditer(text, start))])
+        turns = (turn["content"] for turn in conversation.messages)
+        passages = Passages.of(["\n".join([*map(passage_of, conversation.documents), *turns])])
+        worded = Worded.of(text, bounds, Vocabulary(passages.texts))
+        kinds = np.array(details(verdict, bounds).kinds, int)
+        return cls(dataset, worded, np.column_stack([token_labels(verdict, bounds), kinds]))
+
+    @property
+    def label(self) -> int:
+        """Of its worst word. It is UNCHECKED if no word is checked."""
+        return int(self.targets[self.worded.links[:, 1], 0].max(initial=UNCHECKED))
+
+
+def is_usable(example: Example, split: str, llms: Container[str]) -> bool:
+    """Whether it comes with labels that a method which learns from `llms` may see."""
+    is_allowed = example.only_llm is None or example.only_llm in llms
+    return example.split == split and example.given is not None and is_allowed

@@ -1,0 +1,61 @@
+"""Train a text network on every labelled response, including those that no LLM has replayed."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from lemon.errors import LemonError
+from lemon.nn.claims import TextNetwork
+from lemon.nn.config import NetworkConfig
+from pipeline.config import layout
+from pipeline.corpus.claims import Claimed, is_usable
+from pipeline.corpus.items import UNCHECKED, Corpus
+from pipeline.examples.rows import read_examples
+from pipeline.methods.base import Job
+from pipeline.methods.training.claims import TextModule
+from pipeline.methods.training.config import training_config
+from pipeline.methods.training.fit import fit
+from pipeline.storage.digests import digest
+from pipeline.storage.resume import fitted_once
+
+FILE = "text.safetensors"
+BATCH_SIZE, LEARNING_RATE = 32, 0.005
+
+
+def text_weights(job: Job, shape: NetworkConfig) -> dict[str, Tensor]:
+    """All seeds and ablations of a method share them."""
+    settings = job.settings.on_one_device()
+    config = training_config(settings)
+    own = {"batch_size": BATCH_SIZE, "learning_rate": LEARNING_RATE}
+    config = config.model_copy(update=own | {"max_epochs": config.text_epochs})
+
+    def make(folder: Path) -> None:
+        torch.manual_seed(settings.seed)
+        splits = _responses(job, "train"), _responses(job, "validation")
+        module = TextModule(TextNetwork(shape), config, *splits, settings.seed)
+        fit(module, settings.compute, job.work / "text")
+        folder.mkdir()
+        save_file(module.best.cpu().state_dict(), folder / FILE)
+
+    labels = (layout.labels_digest(name, llm) for name in job.datasets for llm in job.llms)
+    data = digest(*map(layout.examples, job.datasets), *labels)
+    inputs = (data, job.datasets, job.llms, config, shape.wording, shape.word_width, settings.seed)
+    return load_file(fitted_once("text", inputs, make) / FILE)
+
+
+def _responses(job: Job, split: str) -> list[Claimed]:
+    responses = []
+    for name in job.datasets:
+        examples = read_examples(layout.examples(name))
+        responses += [
+            Claimed.of_example(name, x) for x in examples if is_usable(x, split, job.llms)
+        ]
+        unanswered = {example.id for example in examples if example.response is None}
+        for llm in job.llms if unanswered else []:
+            items = Corpus(name, llm).split(split)
+            responses += [Claimed.of_item(item) for item in items if item.id in unanswered]
+    if not (checked := [response for response in responses if response.label != UNCHECKED]):
+        raise LemonError(f"No {split} response of {', '.join(job.datasets)} has a labelled word.")
+    return checked
