@@ -41,7 +41,7 @@ def _measure(tokens: int) -> dict[str, tuple[float, int]]:
     jobs = {"graph": lambda: graphs.append(_graph(tokens))}
     for method in ("lemon-signature", "lemon", "lemon-per-head"):
         monitor = Monitor(build_network(METHODS[method].shape(NetworkConfig())))
-        scorer = Scorer(monitor, lambda: LAYERS, lambda: signature)
+        scorer = Scorer(monitor, LAYERS, lambda: signature)
         jobs[method] = lambda scorer=scorer: scorer.scores(graphs[0])
     results, seconds = {}, []
     for name, job in jobs.items():

@@ -13,7 +13,7 @@ from tests.nn.symmetry import random_graph, random_signature
 
 
 def scorer(monitor, graph):
-    return Scorer(monitor, lambda: graph.heads.shape[2], lambda: random_signature(graph)[0])
+    return Scorer(monitor, graph.heads.shape[2], lambda: random_signature(graph)[0])
 
 
 @pytest.mark.parametrize("method", ["lemon-per-head", "lemon-signature-without-layer-path"])
@@ -77,7 +77,7 @@ def test_spans_are_runs_of_whole_characters_past_the_threshold():
         (2, 3, "b", 0.6),
         (3, 4, "c", 0.5),
     ]
-    report = Report.of([Span(*piece) for piece in pieces], threshold=0.5)
+    report = Report.of([Span(*piece) for piece in pieces], [], 0.9, threshold=0.5)
     assert (report.text, report.score, report.spans) == ("a東bc", 0.9, [Span(1, 3, "東b", 0.9)])
 
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from lemon.llm.encoder import Encoder
-from lemon.signature.cache import signature
+from lemon.signature.cache import Probing
 from lemon.signature.probes import probes
 from lemon.signature.statistics import MIN_SPREAD, signature_of
 from tests import tiny
@@ -24,14 +24,16 @@ def signed(model, tokenizer):
     """The signature, and how many forward passes it took."""
     passes = []
     with model.register_forward_hook(lambda *_: passes.append(1)):
-        return signature(model, Encoder(tokenizer)), len(passes)
+        return Probing(model, Encoder(tokenizer)).signature, len(passes)
 
 
 def test_statistics_are_moments_and_correlations():
     graph = random_graph(tokens=400).map(lambda tensor: tensor[:1])
     level = np.log(graph.heads[0, :, 3, 2, 5].numpy() + 1e-3) / 2 + 2
     shrink = level.std() / (level.std() + MIN_SPREAD)
-    correlations = [np.corrcoef(level, np.log1p(x))[0, 1] for x in graph.tokens[0].numpy().T[:4]]
+    correlations = [
+        np.corrcoef(level, np.log1p(x))[0, 1] for x in graph.tokens[0].numpy().T[[0, 1, 4, 5]]
+    ]
     expected = [level.mean(), level.std() + MIN_SPREAD, *(shrink * r for r in correlations)]
     found = signature_of([graph.window(0, 150), graph.window(150, 400)])[3, 2, 5]
     assert found.tolist() == pytest.approx(expected, rel=0.01)
@@ -55,7 +57,7 @@ def test_a_fine_tuned_llm_with_its_parents_name_gets_its_own(tokenizer, weight, 
 
 def test_weights_that_a_few_tokens_never_reach_count_too(tokenizer):
     parent, child = tiny.llm(), tiny.llm()
-    [(prompt, [(response, _), _]), *_] = probes(parent, Encoder(tokenizer))
+    [(prompt, [(response, _), _], _), *_] = probes(parent, Encoder(tokenizer))
     others = sorted(set(range(tiny.VOCABULARY)) - {*prompt[-8:], *response[:8]})
     child.model.embed_tokens.weight.data[others] *= -1
     assert not torch.equal(signed(parent, tokenizer)[0], signed(child, tokenizer)[0])

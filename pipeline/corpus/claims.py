@@ -18,6 +18,7 @@ from pipeline.objectives.hallucination import details, token_labels
 
 class Claimed(NamedTuple):
     dataset: str
+    task: str
     worded: Worded
     targets: np.ndarray
     """Shape (token, 2): each token's label and kind."""
@@ -27,7 +28,7 @@ class Claimed(NamedTuple):
         text, passages = item.store.texts[item.id]
         worded = Worded.of(text, item.store.bounds(item.id), Vocabulary(passages.texts))
         kinds = item.details.kinds or [NO_KIND] * len(item.labels)
-        return cls(item.dataset, worded, np.column_stack([item.labels, kinds]))
+        return cls(item.dataset, item.task, worded, np.column_stack([item.labels, kinds]))
 
     @classmethod
     def of_example(cls, dataset: str, example: Example) -> Self:
@@ -39,7 +40,9 @@ class Claimed(NamedTuple):
         passages = Passages.of(["\n".join([*map(passage_of, conversation.documents), *turns])])
         worded = Worded.of(text, bounds, Vocabulary(passages.texts))
         kinds = np.array(details(verdict, bounds).kinds, int)
-        return cls(dataset, worded, np.column_stack([token_labels(verdict, bounds), kinds]))
+        return cls(
+            dataset, example.task, worded, np.column_stack([token_labels(verdict, bounds), kinds])
+        )
 
     @property
     def label(self) -> int:

@@ -101,7 +101,7 @@ def test_reasoning_is_shown_as_unchecked(lemon, tmp_path, capsys):
     assert Page(page).text.count("nothing was checked") == Page(page).text.count("Not checked") == 1
     assert "1 ended inside the reasoning" in lemon.stderr
 
-    report = Report.of([Span(0, 4, "Hm, ", 0.0)], 0.5, "length")
+    report = Report.of([Span(0, 4, "Hm, ", 0.0)], [], 0.0, 0.5, "length")
     for start in (0, 4):
         terminal.print_summary(replace(report, answer_start=start))
         assert ("nothing was checked" in capsys.readouterr().err) == bool(start)

@@ -3,10 +3,12 @@ import json
 
 import pyarrow.parquet as pq
 
-from lemon import Report, Span
+from lemon import Claim, Report, Span
 from lemon.files.results import line_of, write_csv, write_parquet
 
-REPORT = Report.of([Span(0, 4, "=1+1", 0.9)], threshold=0.5)
+REPORT = Report.of(
+    [SPAN := Span(0, 4, "=1+1", 0.9)], [Claim(0, 4, "=1+1", 0.9, None, [SPAN], "=2")], 0.9, 0.5
+)
 
 
 def test_no_input_column_reads_as_a_verdict():

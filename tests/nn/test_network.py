@@ -36,10 +36,10 @@ def test_one_set_of_weights_is_invariant_at_any_shape(network, layers, heads):
 def test_reading_a_few_layers_by_signature_is_invariant_too():
     monitor, graph = replace(tiny.monitor("lemon-signature"), max_layers=4), random_graph(layers=12)
     signature = random_signature(graph)[:1, None]
-    plain = Scorer(monitor, lambda: 12, lambda: signature[0, 0])
+    plain = Scorer(monitor, 12, lambda: signature[0, 0])
     for seed in range(5):
         move = relabeling(12, 4, seed)
-        moved = Scorer(monitor, lambda: 12, lambda move=move: move(signature)[0, 0])
+        moved = Scorer(monitor, 12, lambda move=move: move(signature)[0, 0])
         assert moved.layers == sorted((layer + seed + 1) % 12 for layer in plain.layers)
         torch.testing.assert_close(moved.scores(graph.map_heads(move)), plain.scores(graph))
 

@@ -51,6 +51,7 @@ def cells_of(names=("text-only",), **scores):
                 pl.DataFrame({"id": "x", "task": "QA", "split": "test", "status": "skipped"}),
             ]
         )
+        statuses = statuses.with_columns(groups=pl.lit([], pl.List(pl.String)))
         methods = dict.fromkeys(names, Fitted()) | {"lemon": Fitted(None, CUTOFFS, 2.0)}
         cells.append(holdout_cells(holdout, table, statuses, methods, 300, 0))
     return with_context(with_means(pl.concat(cells), []))

@@ -1,6 +1,6 @@
 """The `training` and `network` sections of params.yaml."""
 
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
@@ -34,6 +34,9 @@ class TrainingConfig(BaseModel):
     """How many layers `lemon-live` reads."""
     false_alarm_rate: float = Field(gt=0, lt=1)
     """The share of faithful validation responses that the threshold flags."""
+    discounts: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}
+    """By task, the weight that `lemon-claims` gives a wrong response. Where it cannot tell wrong
+    from right, a low weight keeps it from flagging at random."""
     together: bool = False
     """Train each monitor on all the `datasets` at once, and not one for each."""
 
