@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lemon import LemonError, Monitor
-from lemon.attention.features import BUILT, Features
+from lemon.attention.features import Features
 from lemon.nn.config import NetworkConfig
 from lemon.trained import build_network
 from pipeline.corpus.items import Item
@@ -59,9 +59,20 @@ def test_version_3_of_a_monitor_keeps_its_settings():
     assert monitor.threshold == 0.3378529530955133
 
 
+def test_version_4_of_a_monitor_and_version_3_of_a_store():
+    store, reader = Store(RELEASED / "store-3.zarr", Origin("llm", "digest")), GraphReader()
+    graph = reader.graph(Item(store, "a", "", "", np.empty(0)))
+    scores = reader.scorer(Monitor.load(RELEASED / "monitor-4"), store).scores(graph)[0].tolist()
+    assert scores == pytest.approx(
+        [0.5456663, 0.6976653, 0.7349983, 0.8393048, 0.8832263, 0.8981826], rel=1e-4
+    )
+    with pytest.raises(LemonError, match="extracted without its texts"):
+        assert store.texts
+
+
 def test_an_old_store_is_refused_a_feature_that_it_lacks():
     store = Store(RELEASED / "store-517039e.zarr")
-    config = NetworkConfig(features=Features(tokens=(*BUILT.tokens, "margin")))
+    config = NetworkConfig(features=Features(tokens=("log_prob", "margin")))
     refusal = r"'margin' is needed, but .*store-517039e\.zarr only has log_prob"
     with pytest.raises(LemonError, match=refusal):
         GraphReader().scorer(Monitor(build_network(config)), store)

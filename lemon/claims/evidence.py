@@ -9,10 +9,10 @@ from torch import Tensor
 
 from lemon.attention.features import Features
 from lemon.attention.graph import Graph
-from lemon.claims.passages import Passages, is_question
+from lemon.claims.passages import Passages, split_question
 
 POINTING_HEADS = 8
-_ROLE = re.compile(r"\W*(system|developer|user|assistant|model|tool)?\W*", re.IGNORECASE)
+_HEADER = re.compile(r"(?i)\W*+(system|developer|user|assistant|model|tool|\w+:)?\W*+")
 
 
 class Pointers:
@@ -35,7 +35,7 @@ class Evidence:
     def __init__(self, passages: Passages) -> None:
         self.passages = passages
         # Neither a question nor a chat template's header supports anything.
-        self.counts = [not (is_question(x) or _ROLE.fullmatch(x)) for x in passages.texts]
+        self.counts = [not _HEADER.fullmatch(split_question(x)[0]) for x in passages.texts]
 
     def of(self, votes: np.ndarray) -> str | None:
         """The passage with the most weight among the `votes` of a claim's tokens."""

@@ -1,11 +1,15 @@
 """A prompt's sentences, and where they lie among its tokens."""
 
+import re
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from lemon.claims.sentences import sentence_starts
+
+LONGEST_QUESTION = 250
+_CLAUSE = re.compile(r"(?:(?<!\b[A-Za-z])\.|[}\]>|:;])\s+(?=.{8})")
 
 
 class Passages(NamedTuple):
@@ -26,5 +30,10 @@ class Passages(NamedTuple):
         return np.searchsorted(self.starts, positions, side="right") - 1
 
 
-def is_question(passage: str) -> bool:
-    return passage.rstrip("\"'”’»)*_ ").endswith(("?", "？", "؟"))
+def split_question(passage: str) -> tuple[str, str]:
+    """What a passage states, and the question that ends it. Either may be empty."""
+    if not passage.rstrip("*_ ").endswith(("?", "？", "؟")):
+        return passage, ""
+    clauses = [gap.end() for gap in _CLAUSE.finditer(passage)]
+    start = max([0, len(passage) - LONGEST_QUESTION, *clauses])
+    return passage[:start], passage[start:]

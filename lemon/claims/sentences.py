@@ -12,7 +12,7 @@ LONGEST = 400
 _GAP = re.compile(
     r"""(?P<stop>[.!?…।؟])["'”’»)\]*_]{0,4}(?:\[\d{1,3}\]){0,8}[^\S\n]+(?=\S)
     | [。！？][”’」』）]{0,2}\s*(?=[^\s。！？”’」』）])
-    | \n\s*(?=\S)""",
+    | \n\s*""",
     re.VERBOSE,
 )
 _ABBREVIATION = re.compile(
@@ -55,5 +55,5 @@ def _cuts(text: str, first: int) -> Iterator[int]:
     for gap in _GAP.finditer(text, first):
         end = gap.start() + 1
         shortened = _ABBREVIATION.search(text, max(0, end - 12), end)
-        if not (gap["stop"] and (shortened or text[gap.end()].islower())):
+        if gap.end() < len(text) and not (gap["stop"] and (shortened or text[gap.end()].islower())):
             yield gap.end()

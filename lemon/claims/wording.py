@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lemon.claims.passages import is_question
+from lemon.claims.passages import split_question
 from lemon.claims.words import DENIAL, WORD, key
 
 SHAPE = ("number", "capital", "first", "length", "denial")
@@ -32,11 +32,14 @@ class Vocabulary:
     """
 
     def __init__(self, passages: list[str]) -> None:
-        questions = [index for index, text in enumerate(passages) if is_question(text)]
+        passages, self.asked = list(passages), set[str]()
+        for index in reversed(range(len(passages))):
+            stated, question = split_question(passages[index])
+            if question:
+                passages[index] = stated
+                self.asked = {key(word)[:STEM] for word in WORD.findall(question)}
+                break
         written = [list(map(key, WORD.findall(text))) for text in passages]
-        self.asked = set[str]()
-        if questions:
-            self.asked = {word[:STEM] for word in written.pop(questions[-1])}
         self.words = [word for passage in written for word in passage]
         self.passage = np.repeat(np.arange(len(written)), np.array([*map(len, written)], int))
         self.given, self.pairs = set(self.words), set(zip(self.words, self.words[1:], strict=False))
@@ -60,7 +63,7 @@ class Vocabulary:
         for index, (word, stem, places) in enumerate(zip(words, stems, own, strict=True)):
             at = every.searchsorted(places)
             row = [  # In the order of WORDING.
-                *(word[0].isdigit(), written[index][0].isupper(), index == 0),
+                *(word[-1].isdigit(), written[index][0].isupper(), index == 0),
                 *(min(len(word), 12) / 12, bool(DENIAL.fullmatch(word))),
                 *(word in self.given, len(places) > 0, (words[index - 1], word) in self.pairs),
                 *(len(places) and 1 / len(places), stem in self.previous),

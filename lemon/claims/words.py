@@ -4,7 +4,12 @@ import re
 from functools import lru_cache
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"\d+(?:[.,]\d+|:\d\d)*|[$£€¥%{_HAN}]|[^\W\d_{_HAN}]+(?:['’]t\b)?")
+_LETTER = rf"[^\W\d_{_HAN}]"
+_MARK = "[\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e]"
+WORD = re.compile(
+    r"(?:(?<![^\s(\[:=*])[-−])?\d+(?:[.,]\d+|:\d\d)*"
+    rf"|[$£€¥%{_HAN}]|{_LETTER}(?:{_LETTER}|{_MARK})*(?:['’]t\b)?"
+)
 """In scripts that have no spaces, each character is a word."""
 DENIAL = re.compile(
     r"no|not|never|none|nor|neither|cannot|without|false|\w+['’]t|non|nicht|nein|nie|kein\w{0,2}"
@@ -21,20 +26,23 @@ _SPELLINGS = {
     **{"dollars": "$", "usd": "$", "euros": "€", "eur": "€", "pounds": "£", "gbp": "£"},
     **{"percent": "%"},
 }
-_MARKER = re.compile(r"\s*\d\d?[.)]\s+(?=\S)")
-_IDLE = re.compile(r"^0+(?=\d)|[.,](?=\d{3}(?!\d))|[.,:]00?$")
+_MARKER = re.compile(r"\s*(\d\d?)[.)][^\S\n]+(?=\S)")
+_IDLE = re.compile(r"^0+(?=\d)|(?<!^0)[.,](?=\d{3}(?!\d))|[.,:]00?$|(?<=[.,]\d)0$")
 """Zeros and separators that leave a number as it is."""
 
 
 @lru_cache(maxsize=2**16)
 def key(word: str) -> str:
     """The same for any letter case, and for the usual ways of writing a number or a month."""
-    if word[0].isdigit():
-        return _IDLE.sub("", word).replace(",", ".")
+    if word[-1].isdigit():
+        return _IDLE.sub("", word).replace(",", ".").replace("−", "-")
     return _SPELLINGS.get(word := word.casefold(), word)
 
 
 def words_of(text: str, start: int, end: int) -> list[re.Match[str]]:
     """Those of a claim, without the number that it has as an item of a list."""
-    marker = _MARKER.match(text, start, end)
-    return list(WORD.finditer(text, marker.end() if marker else start, end))
+    if marker := _MARKER.match(text, start, end):
+        before = text[max(0, marker.start(1) - 20) : marker.start(1)]
+        if marker[1] == "1" or before.rstrip(" \t").endswith("\n"):
+            start = marker.end()
+    return list(WORD.finditer(text, start, end))

@@ -1,6 +1,7 @@
 """Turn conversations and responses into token ids, keeping what users typed as text."""
 
 import copy
+import math
 import uuid
 from collections.abc import Callable
 from dataclasses import replace
@@ -134,7 +135,7 @@ class Encoder:
             run = list(group)
             if is_partial:
                 text, count = self.decode(run), len(run)
-                cuts = (len(text) * index // count for index in range(count + 1))
+                cuts = (math.ceil(len(text) * index / count) for index in range(count + 1))
                 pieces += (text[start:end] for start, end in pairwise(cuts))
             else:
                 pieces += (alone[token] or "\n" for token in run)

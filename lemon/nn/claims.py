@@ -1,6 +1,6 @@
 """The network of `lemon-claims`."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import torch
 from jaxtyping import Float, Int
@@ -31,7 +31,7 @@ class Words(NamedTuple):
     links: Int[Tensor, "link 2"]
 
     @classmethod
-    def of(cls, worded: Worded, device: torch.device | None = None) -> Self:
+    def of(cls, worded: Worded, device: torch.device | None = None) -> "Words":
         return cls(*(torch.as_tensor(getattr(worded, x), device=device) for x in cls._fields))
 
 
@@ -42,7 +42,7 @@ class Verdicts(NamedTuple):
     claims: Float[Tensor, "claim kind"]
 
     @classmethod
-    def of(cls, outputs: Float[Tensor, "word output"], claim: Int[Tensor, " word"]) -> Self:
+    def of(cls, outputs: Float[Tensor, "word output"], claim: Int[Tensor, " word"]) -> "Verdicts":
         """Each word has its own logits, and as many votes, whose odds add up to its claim's."""
         words, votes = (outputs + PRIOR).chunk(2, dim=-1)
         return cls(words, logsumexp_by(votes - 1, claim))

@@ -1,7 +1,7 @@
 """Mixing across the words of a claim, in both directions."""
 
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, Real
 from torch import Tensor, nn
 
 from lemon.nn.wreath import mlp
@@ -59,6 +59,6 @@ def logsumexp_by(x: Float[Tensor, "item *dim"], group: Int[Tensor, " item"]) -> 
     return sum_by(x.clamp(-LARGEST, LARGEST).exp(), group).log()
 
 
-def max_by(x: Float[Tensor, "item dim"], group: Int[Tensor, " item"]) -> Tensor:
+def max_by(x: Real[Tensor, "item dim"], group: Int[Tensor, " item"]) -> Tensor:
     empty = x.new_zeros(int(group[-1]) + 1, x.shape[1])
     return empty.scatter_reduce(0, group[:, None].expand_as(x), x, "amax", include_self=False)

@@ -1,11 +1,13 @@
 """Responses as labelled words and claims."""
 
 from collections.abc import Container
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from lemon.claims.passages import Passages
+from lemon.claims.sentences import sentence_starts
 from lemon.claims.worded import Worded
 from lemon.claims.wording import Vocabulary
 from lemon.claims.words import WORD
@@ -32,17 +34,19 @@ class Claimed(NamedTuple):
 
     @classmethod
     def of_example(cls, dataset: str, example: Example) -> Self:
-        """No LLM has read it, so its words stand in for tokens."""
+        """No LLM has read it, so its words and the gaps between them stand in for tokens."""
         text, verdict = example.response or "", Verdict(*example.given)
         start, conversation = answer_start(text), Conversation.of(example.prompt)
-        bounds = np.array([start, *(word.end() for word in WORD.finditer(text, start))])
+        words = [word.span() for word in WORD.finditer(text, start)]
+        bounds = np.unique([*sentence_starts(text, start), *chain(*words), len(text)])
         turns = (turn["content"] for turn in conversation.messages)
         passages = Passages.of(["\n".join([*map(passage_of, conversation.documents), *turns])])
         worded = Worded.of(text, bounds, Vocabulary(passages.texts))
         kinds = np.array(details(verdict, bounds).kinds, int)
-        return cls(
-            dataset, example.task, worded, np.column_stack([token_labels(verdict, bounds), kinds])
-        )
+        targets = np.column_stack([token_labels(verdict, bounds), kinds])
+        # A span may start with a space or a quotation mark, which is linked to the word before it.
+        targets[~np.isin(bounds[:-1], [low for low, _ in worded.spans])] = UNCHECKED, NO_KIND
+        return cls(dataset, example.task, worded, targets)
 
     @property
     def label(self) -> int:

@@ -10,7 +10,7 @@ from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 from pipeline.corpus.items import UNCHECKED
 from pipeline.evaluation.averages import CELL_SCHEMA, GROUP
 from pipeline.evaluation.bootstrap import resampled_auroc, resampled_mean, source_weights
-from pipeline.evaluation.scores import EVIDENCE, KIND, REVISED, response_column
+from pipeline.evaluation.scores import EVIDENCE, KIND, RESPONSE, REVISED, response_column
 from pipeline.examples.rows import INNOCENT
 from pipeline.methods.base import Fitted
 
@@ -69,11 +69,16 @@ def holdout_cells(
                 continue
             weights[:] = 0
             rows = [row | {"note": "too few test sources for an interval"} for row in rows]
+        # A response is judged on all of its text, as it is for a user.
+        wholes = {x: response_column(scores, x) for x in methods if x in scores.columns}
+        highest = {x + RESPONSE: pl.col(column).max().over("id") for x, column in wholes.items()}
+        checked = tokens.with_columns(**highest).filter(pl.col("label") != UNCHECKED)
         checked = checked.with_columns(source=pl.Series(source))
         for row, (name, method) in zip(rows, methods.items(), strict=True):
-            fitted = name in scores.columns
             empty = {"note": "too few labels to fit it"}
-            cells.append(row | (_measures(checked, name, method, weights) if fitted else empty))
+            cells.append(
+                row | (_measures(checked, name, method, weights) if name in wholes else empty)
+            )
     return pl.DataFrame(cells, CELL_SCHEMA)
 
 
@@ -89,7 +94,7 @@ def _parts(statuses: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
 def _measures(checked: pl.DataFrame, name: str, method: Fitted, weights: np.ndarray) -> Cell:
     """In percent. A response is as wrong as its worst token."""
     tokens = checked.select(
-        "id", "label", "characters", "source", score=name, whole=response_column(checked, name)
+        "id", "label", "characters", "source", score=name, whole=name + RESPONSE
     )
     responses = tokens.group_by("id", maintain_order=True).max()
     measures = {

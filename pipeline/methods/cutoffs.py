@@ -33,7 +33,7 @@ class Cutoffs(BaseModel):
             [array[mask] for array, mask in zip(arrays, checked, strict=True)]
             for arrays in ([i.labels for i in validation], scores, [i.widths() for i in validation])
         )
-        wholes = np.array([*map(np.max, values)]) if wholes is None else wholes
+        wholes = np.array([*map(np.max, scores)]) if wholes is None else wholes
         return cls(
             token=_best(*map(np.concatenate, (labels, values, widths))),
             response=_best(np.array([*map(np.max, labels)]), wholes),

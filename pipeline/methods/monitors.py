@@ -89,7 +89,8 @@ def fitted_monitor(monitor: TrainedMonitor, reading: Reading) -> Fitted:
         review = reviewed(item)[1]
         worst = max(review.claims, key=lambda claim: claim.score, default=None)
         evidence = [claim.evidence for claim in review.claims if claim.evidence]
-        return Whole(review.score([]), np.array(review.revised), worst and worst.kind, evidence)
+        found = None if shape.without in ("attention", "llm") else evidence
+        return Whole(review.score([]), np.array(review.revised), worst and worst.kind, found)
 
     return Fitted(lambda item: reviewed(item)[0], threshold=threshold, whole=whole)
 

@@ -73,7 +73,7 @@ def test_a_network_reads_only_the_features_that_it_names(signatures):
         statistics=("mean", "spread", "bigram"),
     )
     monitor, graph = untrained(signatures=signatures, features=features), random_graph()
-    own = replace(graph, heads=graph.heads[..., [7, 0]], tokens=graph.tokens[..., [3, 1]])
+    own = replace(graph, heads=graph.heads[..., [7, 0]], tokens=graph.tokens[..., [5, 1]])
     chosen = Scorer(monitor, 5, lambda: signature_of([graph]))
     given = Scorer(monitor, 5, lambda: signature_of([own], features), features)
     torch.testing.assert_close(chosen.scores(graph), given.scores(own))
