@@ -46,8 +46,8 @@ table-%: $(VENV)
 results: $(VENV)
 	python docs/results/render.py
 
-# Copy a release into the package. `make table-ragtruth` and `make table-jailbreak` make them.
-ship-hallucination: RELEASE = data/experiments/ragtruth/data/releases/ragtruth
+# Copy a release into the package. `make table-hallucination` and `make table-jailbreak` make them.
+ship-hallucination: RELEASE = data/experiments/hallucination/data/releases/edits
 ship-jailbreak: RELEASE = data/experiments/jailbreak/data/releases/secrets
 ship-hallucination ship-jailbreak: ship-%:
 	install -D -m 644 -t lemon/pretrained/$* $(RELEASE)/monitor.* $(RELEASE)/README.md

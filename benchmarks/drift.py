@@ -1,4 +1,4 @@
-"""How the shipped monitor's scores of faithful text move with more passages or another language.
+"""How the shipped monitor scores faithful text of other lengths, prompts and languages.
 
 Each response restates its record in other words, so every alarm is a false one.
 """
@@ -32,12 +32,20 @@ LANGUAGES = {
         "奥斯陆 罗马 利马 巴黎 柏林 开罗 马德里 维也纳 都柏林 波士顿",
     ),
 }
+# The language, the prompt's passages, and how many of them the response restates.
+CASES = (
+    ("English", 1, 1),
+    ("English", 10, 1),
+    ("English", 10, 10),
+    ("German", 1, 1),
+    ("Chinese", 1, 1),
+)
 
 
 def main(llm: str = "HuggingFaceTB/SmolLM2-135M-Instruct", responses: int = 20) -> None:
     monitored = Monitor.load().attach(*load_llm(llm))
     print(f"threshold {monitored.monitor.threshold:.2f}")
-    for language, passages in (("English", 1), ("English", 10), ("German", 1), ("Chinese", 1)):
+    for language, passages, described in CASES:
         passage, question, answer, cities = LANGUAGES[language]
         reports = []
         for rng in map(random.Random, range(responses)):
@@ -47,10 +55,12 @@ def main(llm: str = "HuggingFaceTB/SmolLM2-135M-Instruct", responses: int = 20) 
             ][:passages]
             context = "\n\n".join(passage.format(*fact) for fact in rng.sample(facts, passages))
             prompt = f"{context}\n\n{question.format(*facts[0])}"
-            reports.append(monitored.score(prompt, answer.format(*facts[0])))
+            response = " ".join(answer.format(*fact) for fact in facts[:described])
+            reports.append(monitored.score(prompt, response))
         print(
-            f"{language}, {passages} passages: mean {np.mean([r.score for r in reports]):.3f}, "
-            f"{sum(bool(r.spans) for r in reports)} of {responses} flagged"
+            f"{language}, {described} of {passages} passages: "
+            f"mean {np.mean([r.score for r in reports]):.3f}, "
+            f"{sum(r.flagged for r in reports)} of {responses} flagged"
         )
 
 

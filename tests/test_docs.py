@@ -1,7 +1,10 @@
+import hashlib
+import json
 import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 from docs.results.render import pages
 from pipeline.checks import validate
@@ -13,7 +16,7 @@ from tests.pipeline import ties
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "docs" / "results"
-CARDS = {"hallucination": ["ragtruth"], "jailbreak": ["secrets", "shipped"]}
+CARDS = {"jailbreak": ["secrets", "shipped"]}
 
 # Cells that were made outside DVC. Remove a name when an experiment replaces it. Never add one.
 UNLOCKED = {"ragtruth", "families", "ablations", "secrets", "tensortrust", "shipped"}
@@ -33,7 +36,11 @@ def test_each_published_table_holds_the_figures_of_locked_cells_or_is_marked(pag
     locked = 0
     for part in parts:
         for name, task, lines in ties.published(part):
-            ties.check_figures(file := ROOT / name, task, lines)
+            if (file := ROOT / name).is_dir():
+                ties.check_datasets(file, task, lines)
+                ties.check_experiment(file)
+                continue
+            ties.check_figures(file, task, lines)
             if file.parent == RESULTS:
                 assert page != "README.md"
                 assert MARK in part.splitlines()[0]
@@ -63,6 +70,15 @@ def test_a_model_card_quotes_its_cells(name):
     card = (ROOT / "lemon/pretrained" / name / "README.md").read_text()
     for table, cells in zip((quality_table, transfer_table), CARDS[name], strict=False):
         assert table(read_cells(RESULTS / f"{cells}.csv")) in card
+
+
+def test_the_shipped_hallucination_monitor_is_the_release_of_its_experiment():
+    folder = ROOT / "experiments/hallucination"
+    stages = yaml.safe_load((folder / "dvc.lock").read_text())["stages"]
+    files = sorted((ROOT / "lemon/pretrained/hallucination").iterdir())
+    listing = json.dumps([{"md5": ties.md5(file), "relpath": file.name} for file in files])
+    [release] = stages["release@edits"]["outs"]
+    assert release["md5"] == f"{hashlib.md5(listing.encode()).hexdigest()}.dir"
 
 
 def test_each_experiment_is_listed_and_those_not_yet_run_have_valid_settings(monkeypatch):

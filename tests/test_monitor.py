@@ -124,4 +124,4 @@ def test_a_folder_named_like_a_shipped_monitor_is_not_passed_over(tmp_path, monk
     tiny.monitor().save("hallucination")
     with pytest.raises(LemonError, match=r"Write \./hallucination"):
         Monitor.load("hallucination")
-    assert Monitor.load("./hallucination").threshold == 0.5 != Monitor.load().threshold
+    assert not Monitor.load("./hallucination").trained_on and Monitor.load().trained_on

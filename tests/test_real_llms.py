@@ -31,7 +31,7 @@ def scores(report):
 
 def test_the_shipped_monitor_is_small_and_calibrated():
     assert sum(file.stat().st_size for file in (SHIPPED / "hallucination").iterdir()) < 1e6
-    assert Monitor.load().calibration.false_alarm_rate == 0.1
+    assert Monitor.load().calibration.false_alarm_rate == 0.05
 
 
 def test_heads_permuted_in_the_weights_get_the_same_scores():

@@ -1,9 +1,9 @@
-# Six LLMs on RAGTruth, and the monitor to ship. Run it with `make table-ragtruth`.
+# Six LLMs on RAGTruth. Run it with `make table-ragtruth`.
 holdout: all
 pool: [distilgpt2, gpt2, pythia-160m, smollm2-135m, smollm2-360m, smollm2-1.7b]
 leave_out: llm
 datasets: [ragtruth]
-release: [ragtruth]
+release: []
 monitors: [lemon-signature, lemon, lemon-per-head, charm]
 baselines: [prob, position, text-only, lookback, lookback-align, hidden-state, lookback-supervised, attn-sys]
 seeds: {lemon-signature: 3}

@@ -71,6 +71,17 @@ def check_figures(file, task, lines):
     assert checked
 
 
+def check_datasets(folder, method, lines):
+    """Each line starts with a dataset, and all its figures are in one of that method's cells."""
+    for name, *texts in lines[1:]:
+        with (folder / f"{re.search('`(.+?)`', name)[1]}.csv").open() as stream:
+            cells = [cell.values() for cell in csv.DictReader(stream) if cell["method"] == method]
+        figures = re.findall(r"\d+\.?\d*", " ".join(texts))
+        assert figures
+        values = [[value for value in cell if _is_number(value)] for cell in cells]
+        assert any(all(any(_rounds_to(v, f) for v in x) for f in figures) for x in values), name
+
+
 def _is_number(text):
     return re.fullmatch(r"-?\d+\.?\d*", text)
 
