@@ -39,6 +39,7 @@ def pages(root: Path = ROOT) -> dict[Path, str]:
     templates.globals.update(
         runs=runs, cells=cells, cell=cell, table=table, tables=tables, prose=prose, pl=pl
     )
+    templates.globals["formats"] = formats
     made = {file.parent.name for file in root.glob("experiments/*/dvc.lock")}
     headline = templates.get_template("readme.jinja").render()
     readme = (root / "README.md").read_text(encoding="utf-8")

@@ -9,8 +9,6 @@ import numpy as np
 import polars as pl
 
 from lemon.attention.features import columns
-from lemon.attention.graph import Graph
-from lemon.claims.baseline import Replayed
 from lemon.errors import LemonError
 from pipeline.config import layout
 from pipeline.examples.rows import read_responses
@@ -76,10 +74,6 @@ class Item:
 
     def _named(self, array: str, present: Sequence[str], names: Sequence[str]) -> np.ndarray:
         return self.read(array)[..., columns(present, names, str(self.store.path))]
-
-    def replayed(self, graph: Graph) -> Replayed:
-        text, passages = self.store.texts[self.id]
-        return Replayed(graph, text, self.store.bounds(self.id).tolist(), passages)
 
     def widths(self) -> np.ndarray:
         """Each token's number of characters."""

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from lemon.attention.graph import Graph
 from lemon.attention.selection import Selection
-from lemon.claims.baseline import baseline_of
+from lemon.claims.baseline import Replayed, baseline_of
 from lemon.nn.config import NetworkConfig
 from lemon.scorer import Scorer
 from lemon.signature.statistics import signature_of
@@ -61,7 +61,7 @@ class GraphReader:
         scorer = Scorer(monitor, store.grid[0], lambda: self.signature(store), features, source)
         if scorer.revises:
             probes = probe_items(store, faithful=True)
-            scorer.baseline = baseline_of(scorer, (x.replayed(self.graph(x)) for x in probes))
+            scorer.baseline = baseline_of(scorer, (replayed(x, self.graph(x)) for x in probes))
         return scorer
 
     def _selection(self, store: Store) -> Selection:
@@ -77,6 +77,11 @@ class GraphReader:
         readings = self.coming.pop(item, None) or self._start(item)
         arrays = {name: item.store.result(reading) for name, reading in readings.items()}
         return [arrays.get(field.name, arrays["heads"][..., :0]) for field in fields(Graph)]
+
+
+def replayed(item: Item, graph: Graph) -> Replayed:
+    text, passages = item.store.texts[item.id]
+    return Replayed(graph, text, item.store.bounds(item.id).tolist(), passages)
 
 
 def _graph(arrays: list[np.ndarray], heads: np.ndarray | None = None) -> Graph:

@@ -30,7 +30,7 @@ class Marked(Dataset):
         wrong, checked = example.truth["wrong"], example.truth["checked"]
         spans = [(start, end) for start, end, _ in wrong]
         counted = checked and [(start, end) for start, end in checked]
-        return Verdict(spans, counted, kinds=[kind for *_, kind in wrong])
+        return Verdict(spans, counted, kinds=tuple(kind for *_, kind in wrong))
 
 
 def truth_of(wrong: Iterable[Mark], checked: list[Span] | None = None) -> dict[str, Any]:

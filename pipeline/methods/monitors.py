@@ -14,7 +14,7 @@ from lemon.nn.config import NetworkConfig, Part
 from lemon.trained import TrainedMonitor, build_network
 from pipeline.config import layout
 from pipeline.corpus.items import Item
-from pipeline.corpus.reader import GraphReader
+from pipeline.corpus.reader import GraphReader, replayed
 from pipeline.methods.base import Fitted, Job, Method, Whole
 from pipeline.methods.cutoffs import Cutoffs
 from pipeline.methods.names import WITHOUT, part_name
@@ -83,7 +83,7 @@ def fitted_monitor(monitor: TrainedMonitor, reading: Reading) -> Fitted:
     threshold = monitor.threshold if monitor.calibration.false_alarm_rate else None
     if not scorer.revises:
         return Fitted(lambda item: scorer.scores(graph(item))[0].numpy(), threshold=threshold)
-    reviewed = lru_cache(1)(lambda item: item.replayed(graph(item)).reviewed(scorer))
+    reviewed = lru_cache(1)(lambda item: replayed(item, graph(item)).reviewed(scorer))
 
     def whole(item: Item) -> Whole:
         review = reviewed(item)[1]

@@ -107,10 +107,13 @@ def test_a_window_is_the_mean_of_the_latest_tokens():
 
 
 def test_cutoffs_give_the_best_f1():
-    labels, scores = np.array([[0, 0, -1], [0, 1, 1]]), np.array([[0.1, 0.5, 9], [0.6, 0.4, 0.8]])
+    labels, scores = (
+        np.array([[0, 0, -1], [0, 1, 1]]),
+        np.array([[0.1, 0.5, 0.56], [0.6, 0.4, 0.8]]),
+    )
     items = [SimpleNamespace(labels=row, widths=lambda: np.array([9, 1, 1])) for row in labels]
     assert Cutoffs.fit(items, scores).model_dump() == pytest.approx(
-        {"token": 0.7, "response": 0.65}
+        {"token": 0.7, "response": 0.68}
     )
 
 

@@ -16,10 +16,10 @@ from lemon.llm.encoder import Encoder
 from pipeline.checks import validate
 from pipeline.config import layout
 from pipeline.config.settings import Settings
-from pipeline.corpus.claims import Claimed, is_usable
 from pipeline.corpus.items import Corpus
 from pipeline.examples.rows import Example, read_examples, write_rows
 from pipeline.methods.baselines.nli import Checker
+from pipeline.methods.training.claimed import Claimed, is_usable
 from pipeline.methods.training.module import Module
 from pipeline.stages import evaluate, fit_baselines, report, train
 from tests import tiny
@@ -155,6 +155,15 @@ def test_a_report_leads_with_responses_and_leaves_out_what_its_dataset_does(here
     assert means["mean-entropy"].to_list() == pytest.approx(
         means["mean-entropy/response"].to_list()
     )
+
+
+def test_an_outsider_gets_tables_and_the_release_has_a_card_for_both_datasets(here):
+    project.configure(here, holdout="three.b", pool=["two"], release=["other"])
+    project.run(here, "python", "-m", "pipeline.repro")
+    card = (layout.release("other") / "README.md").read_text()
+    assert [name in card for name in ("### `ragtruth`", "### `other`", "(three.b)")] == [True] * 3
+    assert len([x for x in (layout.CACHE / "fits" / METHOD).iterdir() if x.is_dir()]) == 1
+    assert Monitor.load(layout.release("other")).trained_on["dataset"] == "other, ragtruth"
 
 
 def test_datasets_that_train_together_need_one_objective(here):

@@ -98,7 +98,7 @@ def test_ragtruth_keeps_implicit_truths_and_ignores_quality(tmp_path):
     wrong["labels"][0]["implicit_true"] = True
     write_jsonl(file, [faithful | {"quality": "truncated"}, wrong | {"quality": "good"}])
     examples = RagTruth(path=tmp_path).examples(seed=0)
-    assert [[e.response[a:b] for a, b in e.truth] for e in examples] == [[], [" 0789"]]
+    assert [[e.response[a:b] for a, b, _ in e.truth["wrong"]] for e in examples] == [[], [" 0789"]]
 
     write_jsonl(file, [wrong | {"response": f"x{wrong['response']}"}])
     with pytest.raises(LemonError, match="a span of 0/b does not match"):

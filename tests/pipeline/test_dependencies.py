@@ -133,7 +133,7 @@ def test_comments_and_docstrings_change_no_listing(code_copy):
         ("pipeline/orchestration", " ".join(code.stages()), ""),
         ("lemon/cli", "generate extract extract_outsider align train evaluate", "report"),
         ("lemon/nn", "generate extract extract_outsider align", "train evaluate"),
-        ("lemon/report.py", "generate extract extract_outsider train", "report"),
+        ("lemon/report.py", "generate extract extract_outsider", "report"),
         ("lemon/attention/builder.py", "generate", "extract extract_outsider"),
         ("lemon/signature/probes.toml", "generate", "extract"),
         ("pipeline/config/settings.py", "", " ".join(code.stages())),

@@ -165,7 +165,7 @@ def test_hidden_states_and_edges_are_extracted_only_for_a_method_that_reads_them
     bare, full = (Contents(nodes="response", hidden=x, edges=x) for x in (False, True))
     bare.write("ragtruth")
     total = fills.rows(extract_two)
-    assert set(Store(GRAPHS).folders) == {"heads", "tokens", "ends"}
+    assert set(Store(GRAPHS).folders) == {"heads", "focus", "tokens", "ends"}
     with pytest.raises(LemonError, match="extracted without `hidden`"):
         Store(GRAPHS).read("#probe-0", "hidden")
     full.write("ragtruth")
@@ -223,7 +223,7 @@ def test_stages_that_share_the_cache_may_run_side_by_side(here, fills, monkeypat
         ("lemon/nn/network.py", "X = 1\n", False),
         ("pipeline/reporting/figures.py", "X = 1\n", False),
         ("pipeline/methods/training/module.py", "X = 1\n", False),
-        ("lemon/attention/features.py", "MIN_EDGE_WEIGHT = 0.1\n", True),
+        ("lemon/attention/builder.py", "MIN_EDGE_WEIGHT = 0.1\n", True),
     ],
 )
 def test_only_a_change_to_extractions_code_extracts_again(

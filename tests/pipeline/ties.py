@@ -34,7 +34,7 @@ def published(text):
     marker = None
     for is_table, lines in groupby(text.splitlines(), lambda line: line.startswith("|")):
         if not is_table:
-            marker = re.search(r"<!-- cells: (\S+) (\S+) -->\s*$", "\n".join(lines))
+            marker = re.search(r"<!-- cells: (\S+) (.+) -->\s*$", "\n".join(lines))
             continue
         header, _, *rows = ([text.strip() for text in line.split("|")[1:-1]] for line in lines)
         if marker or any(re.match(r"\**\d+\.\d\b(?! \w)", text) for row in rows for text in row):

@@ -13,7 +13,7 @@ from lemon.claims.review import Review
 from lemon.errors import LemonError
 from lemon.trained import TrainedMonitor
 from pipeline.corpus.items import UNCHECKED, Item
-from pipeline.corpus.reader import GraphReader
+from pipeline.corpus.reader import GraphReader, replayed
 from pipeline.methods.cutoffs import Cutoffs
 from pipeline.objectives import Objective
 
@@ -31,7 +31,7 @@ def save_monitor(
     """With calibrated probabilities, and a threshold whose false-alarm rate is `rate`."""
     scorer = cache(lambda store: reader.scorer(monitor, store))
     if monitor.network.config.claims:
-        reviews = [i.replayed(reader.graph(i)).reviewed(scorer(i.store)) for i in validation]
+        reviews = [replayed(i, reader.graph(i)).reviewed(scorer(i.store)) for i in validation]
         _save_with_claims(monitor, folder, validation, reviews, rate)
         return
     logits = [scorer(i.store).logits(reader.graph(i))[0].double().numpy() for i in validation]

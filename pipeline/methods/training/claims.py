@@ -10,10 +10,10 @@ from torch.utils.data import Dataset
 
 from lemon.claims.kinds import KINDS
 from lemon.nn.claims import Verdicts
-from pipeline.corpus.claims import Claimed
 from pipeline.corpus.items import UNCHECKED, Item
 from pipeline.corpus.reader import GraphReader
 from pipeline.methods.training.batches import Batch, Epoch
+from pipeline.methods.training.claimed import Claimed
 from pipeline.methods.training.config import TrainingConfig
 from pipeline.methods.training.module import Module
 from pipeline.methods.training.targets import Targets, weights_of

@@ -12,8 +12,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from lemon.nn.claims import Verdicts, Words
 from lemon.nn.words import logsumexp_by, max_by
-from pipeline.corpus.claims import Claimed
 from pipeline.corpus.items import NO_KIND, UNCHECKED
+from pipeline.methods.training.claimed import Claimed
 
 WRONG_SHARE = 0.35
 """Of each dataset's weight. Otherwise a network learns how often each style of text is wrong."""

@@ -10,10 +10,11 @@ from lemon.errors import LemonError
 from lemon.nn.claims import TextNetwork
 from lemon.nn.config import NetworkConfig
 from pipeline.config import layout
-from pipeline.corpus.claims import Claimed, is_usable
+from pipeline.config.settings import check_known
 from pipeline.corpus.items import UNCHECKED, Corpus
 from pipeline.examples.rows import read_examples
 from pipeline.methods.base import Job
+from pipeline.methods.training.claimed import Claimed, is_usable
 from pipeline.methods.training.claims import TextModule
 from pipeline.methods.training.config import training_config
 from pipeline.methods.training.fit import fit
@@ -34,6 +35,7 @@ def text_weights(job: Job, shape: NetworkConfig) -> dict[str, Tensor]:
     def make(folder: Path) -> None:
         torch.manual_seed(settings.seed)
         splits = _responses(job, "train"), _responses(job, "validation")
+        check_known("discounts", [*config.discounts], sorted({x.task for x in splits[0]}))
         module = TextModule(TextNetwork(shape), config, *splits, settings.seed)
         fit(module, settings.compute, job.work / "text")
         folder.mkdir()

@@ -63,9 +63,9 @@ def test_the_rule(asked, response, outcome, spans):
 
 
 def test_only_right_and_wrong_answers_count_by_default():
-    example = Example("", "", "", "test", "", truth={"asked": WHO._asdict()})
-    assert XQuad().verdict(example, "Odile Varnek") == Verdict([])
-    assert XQuad().verdict(example, "Tobin Quarle") == Verdict([(0, 12)])
+    example = Example("", "", "", "test", "", truth={"asked": WHO._asdict(), "kind": "addition"})
+    assert XQuad().verdict(example, "Odile Varnek") == Verdict([], evidence="Odile Varnek")
+    assert XQuad().verdict(example, "Tobin Quarle") == Verdict([(0, 12)], kinds=["addition"])
     for response in (ASIDE, "I don't know.", "Varnek"):
         assert XQuad().verdict(example, response) == Verdict([], [])
     assert XQuad(asides="faithful").verdict(example, ASIDE) == Verdict([])
