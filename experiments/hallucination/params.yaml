@@ -5,8 +5,9 @@ pool: [gpt2, smollm2-135m, smollm2-360m]
 leave_out: family
 datasets: [edits, xquad, defacto, qa-feedback, ragtruth]
 release: [edits]
-monitors: [lemon-claims, lemon-claims-without-attention, lemon-claims-without-llm, lemon-claims-without-wording, lemon-signature, lemon]
-baselines: [prob, entropy, mean-entropy, nli, position, text-only, lookback, hidden-state]
+monitors: [lemon-claims, lemon-claims-without-attention, lemon-claims-without-llm, lemon-claims-without-wording, lemon-signature, lemon,
+  lemon-per-head, charm]
+baselines: [prob, entropy, mean-entropy, nli, position, text-only, lookback, lookback-align, hidden-state]
 seeds: {}
 labelled: []
 seed: 0
@@ -37,7 +38,6 @@ data:
     path: null
     languages: [en, de, es, zh]
     passages: 2
-    without: [nli]
     sample:
       sources:
         train: {en: 25}

@@ -9,7 +9,15 @@ from jinja2 import StrictUndefined, Template
 from pipeline.evaluation.averages import MEAN
 from pipeline.methods.names import CONTROL, LIVE
 from pipeline.reporting import prose, tables
-from pipeline.reporting.formats import MISSING, Cell, Table, auroc, markdown_table, without_blanks
+from pipeline.reporting.formats import (
+    MISSING,
+    Cell,
+    Table,
+    auroc,
+    markdown_table,
+    response_auroc,
+    without_blanks,
+)
 from pipeline.reporting.wording import wording_of
 
 
@@ -32,10 +40,11 @@ def quality_table(cells: pl.DataFrame) -> str:
     last = tables.overall(cells)
     controls = {cell["task"]: auroc(cell) for cell in last.filter(method=CONTROL).to_dicts()}
     flagged = (f"{kind} flagged" for kind in wording_of(cells).flagged)
-    lines = [["Task", "AUROC", f"`{CONTROL}` control", *flagged]]
+    lines = [["Task", "AUROC", f"`{CONTROL}` control", *flagged, "Response AUROC"]]
     for cell in last.filter(method=LIVE).to_dicts():
         control = controls.get(cell["task"], MISSING)
-        lines.append([cell["task"], auroc(cell), control, *_flagged(cell)])
+        whole = response_auroc(cell) if cell["nodes"] == "response" else MISSING
+        lines.append([cell["task"], auroc(cell), control, *_flagged(cell), whole])
     return _written(lines)
 
 

@@ -71,15 +71,24 @@ def check_figures(file, task, lines):
     assert checked
 
 
-def check_datasets(folder, method, lines):
-    """Each line starts with a dataset, and all its figures are in one of that method's cells."""
-    for name, *texts in lines[1:]:
-        with (folder / f"{re.search('`(.+?)`', name)[1]}.csv").open() as stream:
-            cells = [cell.values() for cell in csv.DictReader(stream) if cell["method"] == method]
-        figures = re.findall(r"\d+\.?\d*", " ".join(texts))
-        assert figures
-        values = [[value for value in cell if _is_number(value)] for cell in cells]
+def check_datasets(folder, what, lines):
+    """A table across datasets, of one method's cells by dataset or of one measure by method."""
+    header, *rows = lines
+    for name, *texts in rows:
+        if header[0] == "Method":
+            pairs = [(x, text) for x, text in zip(header[1:], texts, strict=True) if text != "–"]
+            for dataset, text in pairs:
+                cells = _cells(folder, dataset, name)
+                assert any(cell[what] and _rounds_to(cell[what], text) for cell in cells), name
+            continue
+        assert (figures := re.findall(r"\d+\.?\d*", " ".join(texts)))
+        values = [list(filter(_is_number, cell.values())) for cell in _cells(folder, name, what)]
         assert any(all(any(_rounds_to(v, f) for v in x) for f in figures) for x in values), name
+
+
+def _cells(folder, heading, method):
+    with (folder / f"{re.search('`(.+?)`', heading)[1]}.csv").open() as stream:
+        return [cell for cell in csv.DictReader(stream) if cell["method"] == method]
 
 
 def _is_number(text):
