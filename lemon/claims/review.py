@@ -15,8 +15,8 @@ from lemon.claims.wording import Vocabulary
 from lemon.report import Claim, Span
 from lemon.scorer import Node, Scorer
 
-SUSPECT = 0.5
-"""A claim's spans hold the words that score at least this share of its highest."""
+SUSPECT = 0.2
+"""A claim's spans hold the words whose odds are at least this share of its highest."""
 
 
 class Review:
@@ -106,7 +106,8 @@ def mean_odds(logits: list[float]) -> float:
 
 
 def _suspects(text: str, words: list[tuple[int, int]], scores: np.ndarray) -> list[Span]:
-    spans, is_suspect = [], scores >= SUSPECT * scores.max()
+    odds = scores / (1 + 1e-9 - scores)
+    spans, is_suspect = [], odds >= SUSPECT * odds.max()
     for chosen, group in groupby(range(len(words)), is_suspect.__getitem__):
         if chosen:
             run = list(group)
