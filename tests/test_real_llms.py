@@ -84,3 +84,13 @@ def test_a_changed_number_scores_higher_than_the_true_one(monitored, sentence, t
         return max(t.score for t in report.tokens if start < t.end <= start + len(number))
 
     assert score(changed) > score(true)
+
+
+def test_a_wrong_number_is_flagged_with_its_evidence_and_a_sign_off_is_not(monitored):
+    answer = "The bridge is {} metres long. Let me know if you need anything else!"
+    right, wrong = monitored.score([PROMPT] * 2, [answer.format(x) for x in (503, 870)])
+    assert (right.flagged, wrong.flagged) == (False, True)
+    claim, sign_off = wrong.claims
+    assert "870" in claim.spans[0].text
+    assert claim.evidence == "It is 503 metres long and carries 160 trains a day."
+    assert sign_off.score < wrong.threshold
