@@ -90,7 +90,8 @@ def fitted_monitor(monitor: TrainedMonitor, reading: Reading) -> Fitted:
         worst = max(review.claims, key=lambda claim: claim.score, default=None)
         evidence = [claim.evidence for claim in review.claims if claim.evidence]
         found = None if shape.without in ("attention", "llm") else evidence
-        return Whole(review.score([]), np.array(review.revised), worst and worst.kind, found)
+        kind = worst.kind if worst else None
+        return Whole(review.score([]), np.array(review.revised), kind, found)
 
     return Fitted(lambda item: reviewed(item)[0], threshold=threshold, whole=whole)
 
