@@ -39,6 +39,7 @@ def test_each_published_table_holds_the_figures_of_locked_cells_or_is_marked(pag
             if (file := ROOT / name).is_dir():
                 ties.check_datasets(file, task, lines)
                 ties.check_experiment(file)
+                locked += 1
                 continue
             ties.check_figures(file, task, lines)
             if file.parent == RESULTS:
@@ -47,7 +48,14 @@ def test_each_published_table_holds_the_figures_of_locked_cells_or_is_marked(pag
             else:
                 ties.check_experiment(file.parent)
                 locked += 1
-    assert locked, "Run `make table-records`."
+    assert locked, "Run `make table-hallucination`."
+
+
+def test_a_changed_figure_in_the_readme_is_noticed():
+    name, method, lines = next(ties.published((ROOT / "README.md").read_text()))
+    lines[1][2] = "12.3%"
+    with pytest.raises(AssertionError):
+        ties.check_datasets(ROOT / name, method, lines)
 
 
 def test_pages_and_cards_with_unlocked_figures_say_so_and_credit_no_command():

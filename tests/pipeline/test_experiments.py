@@ -97,19 +97,19 @@ def test_an_edited_result_or_setting_is_no_longer_tied(experiment, tmp_path, nam
         ties.check_experiment(home)
 
 
-def test_the_readme_and_the_results_page_are_rendered_from_an_experiment(experiment, tmp_path):
+def test_the_results_page_is_rendered_from_an_experiment(experiment, tmp_path):
     shutil.copytree(ROOT / "docs/results", tmp_path / "docs/results")
     shutil.copy(ROOT / "README.md", tmp_path)
     home = shutil.copytree(experiment[0], tmp_path / "experiments/records")
     cells = (home / "ragtruth.csv").rename(home / "records.csv")
-    rendered = pages(tmp_path)
-    for page in ("README.md", "docs/results.md"):
-        name, task, lines = next(ties.published(rendered[tmp_path / page]))
-        assert (tmp_path / name, lines[0]) == (cells, ["Method", "one", "two", "mean"])
+    shutil.copytree(ROOT / "experiments/hallucination", tmp_path / "experiments/hallucination")
+    tables = ties.published(pages(tmp_path)[tmp_path / "docs/results.md"])
+    task, lines = next((task, lines) for name, task, lines in tables if tmp_path / name == cells)
+    assert lines[0] == ["Method", "one", "two", "mean"]
+    ties.check_figures(cells, task, lines)
+    lines[1][1] = "12.3"
+    with pytest.raises(AssertionError):
         ties.check_figures(cells, task, lines)
-        lines[1][1] = "12.3"
-        with pytest.raises(AssertionError):
-            ties.check_figures(cells, task, lines)
 
 
 def test_an_unknown_experiment_or_a_path_of_this_machine_is_refused(reproduced):
