@@ -1,5 +1,6 @@
 """Reports on answers and prompts that are already written."""
 
+from collections.abc import Callable
 from functools import partial
 
 from transformers import PreTrainedModel
@@ -24,18 +25,18 @@ def answer_reports(
             check_fits(model, len(prompt), len(ids))
         return Exchange(prompt, ids), text, encoder.response(text[:start]).ends + ends, start
 
-    prepared, reports = inputs.map(prepare, answered=True), []
-    threshold = scorer.calibration.threshold
-    scored = iter(_nodes(model, scorer, [exchange for exchange, *_ in prepared if exchange.nodes]))
-    for exchange, text, ends, start in prepared:
-        nodes, unscored = next(scored) if exchange.nodes else [], len(ends) - exchange.nodes
-        places = zip([0, *ends], ends, [0.0] * unscored + [x[0] for x in nodes], strict=False)
+    def report(index: int, nodes: list[Node]) -> Report:
+        exchange, text, ends, start = prepared[index]
+        scores = [0.0] * (unscored := len(ends) - len(nodes)) + [node[0] for node in nodes]
+        places = zip([0, *ends], ends, scores, strict=False)
         tokens = [Span(low, high, text[low:high], score) for low, high, score in places]
         review = Review(scorer, partial(encoder.passages, exchange.prompt))
         review.add(start, ends[unscored:], nodes)
-        verdict = review.settle(text), review.score(t.score for t in tokens), threshold
-        reports.append(Report.of(tokens, *verdict, answer_start=start))
-    return reports
+        verdict = review.settle(text), review.score(scores), scorer.calibration.threshold
+        return Report.of(tokens, *verdict, answer_start=start)
+
+    prepared = inputs.map(prepare, answered=True)
+    return _reports(model, scorer, [exchange for exchange, *_ in prepared], report)
 
 
 def risk_reports(
@@ -46,11 +47,21 @@ def risk_reports(
         check_fits(model, len(ids), 1)
         return Exchange.unanswered(ids, boundary)
 
-    risks = (nodes[-1][0] for nodes in _nodes(model, scorer, inputs.map(prepare, answered=False)))
-    return [Report("", risk, [], [], scorer.calibration.threshold, risk=risk) for risk in risks]
+    def report(_: int, nodes: list[Node]) -> Report:
+        risk = nodes[-1][0]
+        return Report("", risk, [], [], scorer.calibration.threshold, risk=risk)
+
+    return _reports(model, scorer, inputs.map(prepare, answered=False), report)
 
 
-def _nodes(model: PreTrainedModel, scorer: Scorer, exchanges: list[Exchange]) -> list[list[Node]]:
-    graphs = replay_many(model, exchanges, scorer.layers, scorer.reads_edges)
-    nodes = {index: scorer.nodes(graph)[0] for index, graph in graphs}
-    return [nodes[index] for index in range(len(exchanges))]
+def _reports(
+    model: PreTrainedModel,
+    scorer: Scorer,
+    exchanges: list[Exchange],
+    report: Callable[[int, list[Node]], Report],
+) -> list[Report]:
+    """Each is made as soon as its exchange is replayed, because nodes take far more memory."""
+    places = [index for index, exchange in enumerate(exchanges) if exchange.nodes]
+    graphs = replay_many(model, [exchanges[i] for i in places], scorer.layers, scorer.reads_edges)
+    made = {places[i]: report(places[i], scorer.nodes(graph)[0]) for i, graph in graphs}
+    return [made.get(index) or report(index, []) for index in range(len(exchanges))]
