@@ -73,6 +73,12 @@ def labels_digest(dataset: str, llm: str) -> Path:
     return _folder("digests/labels", dataset, llm) / llm
 
 
+def training_data(datasets: list[str], llms: list[str]) -> list[Path]:
+    """All that a fit reads. A text network also learns from examples that no LLM has replayed."""
+    labelled = (labels_digest(dataset, llm) for dataset in datasets for llm in llms)
+    return [*map(examples, datasets), *labelled]
+
+
 def pool_digest(dataset: str) -> Path:
     return DIGESTS / "pools" / dataset
 

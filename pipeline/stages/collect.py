@@ -6,8 +6,5 @@ from pipeline.storage.digests import write_digest
 
 
 def run(settings: Settings, dataset: str) -> None:
-    names = settings.training_datasets(dataset)
-    digests = (layout.labels_digest(name, llm) for name in names for llm in settings.pool)
-    # A text network also learns from examples that are in no LLM's sample.
-    others = (*map(layout.examples, names), layout.checked(dataset) / "methods.json")
-    write_digest(layout.pool_digest(dataset), *digests, *others)
+    data = layout.training_data(settings.training_datasets(dataset), settings.pool)
+    write_digest(layout.pool_digest(dataset), *data, layout.checked(dataset) / "methods.json")

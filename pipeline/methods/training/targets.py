@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from lemon.nn.claims import Verdicts, Words
-from lemon.nn.words import logsumexp_by, max_by
+from lemon.nn.words import logsumexp_by, max_by, sum_by
 from pipeline.corpus.items import NO_KIND, UNCHECKED
 from pipeline.methods.training.claimed import Claimed
 
@@ -93,5 +93,4 @@ def _losses(
     losses = binary_cross_entropy_with_logits(wrong, (label == 1).float(), reduction="none")
     mistaken = wrong - logits.gather(1, kind.clamp(min=0)[:, None])[:, 0]
     losses = (losses + KIND_WEIGHT * (kind != NO_KIND) * mistaken) * (label != UNCHECKED)
-    count = response.bincount()
-    return losses.new_zeros(len(count)).index_add(0, response, losses) / count.sqrt()
+    return sum_by(losses, response) / response.bincount().sqrt()

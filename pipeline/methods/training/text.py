@@ -41,8 +41,7 @@ def text_weights(job: Job, shape: NetworkConfig) -> dict[str, Tensor]:
         folder.mkdir()
         save_file(module.best.cpu().state_dict(), folder / FILE)
 
-    labels = (layout.labels_digest(name, llm) for name in job.datasets for llm in job.llms)
-    data = digest(*map(layout.examples, job.datasets), *labels)
+    data = digest(*layout.training_data(job.datasets, job.llms))
     inputs = (data, job.datasets, job.llms, config, shape.wording, shape.word_width, settings.seed)
     return load_file(fitted_once("text", inputs, make) / FILE)
 
