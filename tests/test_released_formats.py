@@ -10,7 +10,7 @@ from lemon.attention.features import Features
 from lemon.nn.config import NetworkConfig
 from lemon.trained import build_network
 from pipeline.corpus.items import Item
-from pipeline.corpus.reader import GraphReader
+from pipeline.corpus.reader import GraphReader, replayed
 from pipeline.storage.store import Origin, Store
 
 RELEASED = Path(__file__).parent / "released"
@@ -68,6 +68,16 @@ def test_version_4_of_a_monitor_and_version_3_of_a_store():
     )
     with pytest.raises(LemonError, match="extracted without its texts"):
         assert store.texts
+
+
+def test_version_5_of_a_monitor_and_version_4_of_a_store():
+    store, reader = Store(RELEASED / "store-4.zarr", Origin("llm", "digest")), GraphReader()
+    scorer = reader.scorer(Monitor.load(RELEASED / "monitor-5"), store)
+    item = Item(store, "a", "", "", np.empty(0))
+    tokens, review = replayed(item, reader.graph(item)).reviewed(scorer)
+    assert tokens[:4] == pytest.approx([0.5991393, 0.5634959, 0.5860420, 0.5873235], rel=1e-4)
+    assert [x.score for x in review.claims] == pytest.approx([0.3954021, 0.1261133], rel=1e-4)
+    assert review.claims[0].evidence == "name: Anna, age: 31"
 
 
 def test_an_old_store_is_refused_a_feature_that_it_lacks():
