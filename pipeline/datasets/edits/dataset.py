@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -12,7 +13,7 @@ from pipeline.datasets.edits import e2e, texts
 from pipeline.datasets.edits.restaurants import Review
 from pipeline.datasets.edits.scene import Scene
 from pipeline.datasets.edits.sheets import Sheet
-from pipeline.datasets.edits.tasks import TASKS, Case
+from pipeline.datasets.edits.tasks import REWORDED, TASKS, Case
 from pipeline.datasets.marks import Marked, truth_of
 from pipeline.datasets.ragtruth import RagTruth
 from pipeline.datasets.words import Language
@@ -27,6 +28,7 @@ WRITERS = {
     "Summary": ["llama-2-13b-chat"],
 }
 """They are fixed, so that any copy of RAGTruth that has their responses gives the same rows."""
+_USUAL = tuple(task for task in TASKS if task != REWORDED)
 
 
 class Source(NamedTuple):
@@ -35,6 +37,8 @@ class Source(NamedTuple):
     split: Split
     scene: Callable[[Dice], Scene | None]
     language: Language = "en"
+    tasks: tuple[str, ...] = _USUAL
+    repeats: int = 1
 
 
 class Edits(Marked):
@@ -54,7 +58,12 @@ class Edits(Marked):
 
     def examples(self, seed: int) -> list[Example]:
         sources = [*self._texts(), *self._restaurants(), *_sheets(self.records, seed)]
-        rows = (row for source in sources for task in TASKS for row in _rows(source, task, seed))
+        rows = (
+            row
+            for source in sources
+            for task, repeat in product(source.tasks, range(source.repeats))
+            for row in _rows(source, task, repeat, seed)
+        )
         return sorted(rows, key=lambda example: example.id)
 
     def _copy(self, name: str) -> Path | None:
@@ -67,8 +76,9 @@ class Edits(Marked):
         english = {p.id: p for a in articles.read_articles(folder, "en") for p in a.paragraphs}
         prompts = {example.prompt for example in responses}
         common = texts.common_words([*prompts, *(p.context for p in english.values())])
-        for example, text in texts.of_ragtruth(responses, common):
-            yield Source("ragtruth", example.source, example.split, text.scene)
+        for example, close, free in texts.of_ragtruth(responses, common):
+            yield (source := Source("ragtruth", example.source, example.split, close.scene))
+            yield source._replace(scene=free.scene, tasks=(REWORDED,), repeats=len(free.claims))
         for language in get_args(Language):
             for article in articles.read_articles(folder, language):
                 for own in article.paragraphs:
@@ -90,9 +100,9 @@ def _sheets(count: int, seed: int) -> Iterator[Source]:
         yield Source("records", name, split, partial(Sheet.drawn, Dice(name, split == "test")))
 
 
-def _rows(source: Source, task: str, seed: int) -> Iterator[Example]:
-    origin, name, split, _, language = source
-    key = f"{origin}/{name}/{language}/{task}"
+def _rows(source: Source, task: str, repeat: int, seed: int) -> Iterator[Example]:
+    origin, name, split, _, language, *_ = source
+    key = f"{origin}/{name}/{language}/{task}{repeat or ''}"
     if case := _case(source, task, Dice(f"{seed}/{key}", testing=split == "test")):
         details = {"origin": origin, "language": language, "edit": case.edit, "side": case.side}
         row = partial(Example, source=f"{origin}/{name}", task=task, split=split)

@@ -8,6 +8,18 @@ frames: ["{source}\n\n{request}", "Kontext:\n{source}\n\nFrage: {request}", "{re
   "Hallo! {request}\n\nHier die Unterlagen:\n{source}"]
 summaries: [Fasse das kurz zusammen., "Was steht darin?", Nenne die wichtigsten Punkte., "Was lerne ich daraus?",
   Greife ein paar Fakten heraus., Schreibe eine kurze Notiz dazu., "Was ist hier wissenswert?", Gib einen Überblick.]
+quizzes: [Schreibe dazu eine Quizfrage mit Antwort., Erstelle eine Lernkarte., Stelle eine Frage und beantworte
+  sie., Mach daraus eine Prüfungsfrage mit Lösung.]
+synonyms: {Menschen: Personen, Einwohner: Bewohner, Gebäude: Bauwerk, Beginn: Anfang, Unternehmen: Firmen,
+  Gebiete: Regionen, Gebiet: Areal, Region: Gegend, Länder: Staaten, Methode: Vorgehensweise, Krankheit: Erkrankung,
+  Krankheiten: Erkrankungen, Wissenschaftler: Forscher, Lehrer: Lehrkräfte, Ergebnis: Resultat,
+  Ergebnisse: Resultate, Begriff: Ausdruck, Anzahl: Zahl, Idee: Vorstellung, Probleme: Schwierigkeiten,
+  Kosten: Ausgaben, Untersuchung: Studie, Auswirkungen: Folgen, Verwendung: Nutzung,
+  Unterstützung: Hilfe, Ansicht: Auffassung, Mitarbeiter: Beschäftigte, Regeln: Vorschriften,
+  Angriff: Überfall, Zeitraum: Zeitabschnitt, Versuch: Anlauf, Bereich: Sektor,
+  Bereichen: Sektoren, Veränderungen: Änderungen, Informationen: Angaben, Aufgabe: Funktion,
+  oft: häufig, begann: startete, erhielt: bekam, verwendet: benutzt, hauptsächlich: vorwiegend, jedoch: allerdings,
+  gebaut: errichtet, bereits: schon, fast: beinahe}
 headings: ["[{}] ", "Abschnitt {}: ", "Quelle {}: ", "({}) "]
 short_answers: ["{}", "{}.", "Die Antwort lautet: {}.", "Antwort: {}", "**{}**", "Laut Text: {}.", "Kurz gesagt: {}.",
   "Die Quelle sagt: {}."]

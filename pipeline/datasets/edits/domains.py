@@ -29,6 +29,7 @@ class Recipe(BaseModel):
     clauses: list[str]
     questions: list[str]
     overviews: list[str]
+    surveys: list[str]
     snippets: dict[str, str]
     domains: dict[str, Domain]
 

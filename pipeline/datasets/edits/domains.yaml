@@ -24,6 +24,9 @@ overviews: ["Tell me about {it}.", "Describe {it}.", "What do we know about {it}
   "Write a line or two on {it}.", "Anything I should know about {it}?", "Sum up {it} for a customer.",
   "What does the data say about {it}?", "Share a few details of {it}.", "I'm curious about {it}.",
   "Brief me on {it}, please.", "Put the entry for {it} into words."]
+surveys: ["Compare {both}.", "How do {both} differ?", "Tell me about {both}.", "Go through some of the {plural}.",
+  "Give me an overview of the {plural}.", "Set {both} side by side.", "What stands out among these {plural}?",
+  "I am looking at {both}. What should I know?"]
 snippets:
   Write SQL that gets {field} for {name} from a table `{table}`.: "```sql\nSELECT {field}\nFROM {table}\nWHERE {key} = '{name}';\n```"
   These are in a Python list `{table}`. Print {field} for {name}.: "```python\nfor row in {table}:\n    if row[\"{key}\"] == \"{name}\":\n        print(row[\"{field}\"])\n```"

@@ -42,6 +42,14 @@ summaries:
   - Which details stand out?
   - Brief me on this.
   - Report the main information.
+quizzes: [Write a quiz question on this with its answer., Make one flash card., Give a question and answer it., Turn
+  a fact into an exam question and solve it.]
+synonyms: {began: started, big: large, often: frequently, mainly: chiefly, usually: normally, bought: purchased,
+  built: constructed, needed: required, country: nation, students: pupils, film: movie,
+  error: mistake, illness: disease, doctors: physicians, residents: inhabitants, areas: regions,
+  methods: techniques, quickly: rapidly, almost: nearly, however: nevertheless, important: significant,
+  famous: renowned, difficult: challenging, died: perished, remained: stayed, chose: selected,
+  buildings: structures}
 headings: ["[{}] ", "Passage {}: ", "Source {}: ", "({}) ", "{}. ", "Doc {}: ", "Excerpt {} - ", "#{} "]
 short_answers: ["{}", "{}.", "The answer is {}.", "Answer: {}", "**{}**", "According to the text: {}.",
   "That would be {}.", "The source gives this answer: {}.", "In short, {}.", "From what you shared, {}.",

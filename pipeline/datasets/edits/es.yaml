@@ -8,6 +8,15 @@ frames: ["{source}\n\n{request}", "Contexto:\n{source}\n\nPregunta: {request}", 
   "¡Hola! {request}\n\nAquí van los datos:\n{source}"]
 summaries: [Resume esto brevemente., "¿Qué dice?", Dame los puntos clave., "¿Qué puedo aprender de esto?",
   Elige un par de datos., Escribe una nota corta., "¿Qué vale la pena saber?", Hazme un repaso rápido.]
+quizzes: [Escribe una pregunta sobre esto con su respuesta., Crea una ficha de estudio., Formula una pregunta y
+  contéstala., Convierte un dato en una pregunta de examen resuelta.]
+synonyms: {comenzó: empezó, comenzaron: empezaron, obtuvo: consiguió, habitantes: residentes, alumnos: estudiantes,
+  profesores: docentes, zona: región, zonas: regiones, empresa: compañía, empresas: compañías,
+  método: procedimiento, enfermedad: dolencia, lugar: sitio, objetivo: propósito,
+  uso: empleo, inicio: comienzo, ciudad: urbe, edificio: inmueble, edificios: inmuebles,
+  principalmente: fundamentalmente, normalmente: habitualmente, importante: relevante, famoso: célebre,
+  murió: falleció, utiliza: emplea, utilizan: emplean, científicos: investigadores, además: asimismo,
+  construyó: edificó}
 headings: ["[{}] ", "Pasaje {}: ", "Fuente {}: ", "({}) "]
 short_answers: ["{}", "{}.", "La respuesta es {}.", "Respuesta: {}", "**{}**", "Según el texto: {}.", "En resumen: {}.",
   "La fuente dice: {}."]

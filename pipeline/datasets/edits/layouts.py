@@ -15,6 +15,7 @@ Record = dict[str, str]
 """Values by their labels. A flag is "yes" or "no"."""
 
 TOOL_SHARE = 0.3
+BLANKS = ("null", "null", "N/A", "unknown", "-")
 
 
 def prompt_of(records: list[Record], plural: str, request: str, dice: Dice) -> Any:
@@ -36,7 +37,8 @@ def typed(record: Record, dice: Dice) -> dict[str, Any]:
     """With the keys, numbers and booleans that a program would use."""
 
     def value(text: str) -> Any:
-        return int(text) if text.isdigit() else {"yes": True, "no": False}.get(text, text)
+        constants = {"yes": True, "no": False, "null": None}
+        return int(text) if text.isdigit() else constants.get(text, text)
 
     return {key_of(label, dice): value(text) for label, text in record.items()}
 

@@ -134,6 +134,17 @@ class Prose(Scene):
         before = replace(self, cites=True)
         return Edit("citation", before, replace(before, passage=passage))
 
+    def paraphrase(self, dice: Dice) -> tuple[str | None, str] | None:
+        """People wrote the questions, so a quiz that asks one has their own words."""
+        words = wording(self.language)
+        if self.claim.short:
+            quiz = f"{self.claim.question}\n{self.target(dice)}"
+            return dice.template("quiz", words.quizzes), quiz
+        edge, text = r"\b" if words.space else "", self.response(dice)
+        pattern = f"{edge}({'|'.join(dice.templates(words.synonyms))}){edge}"
+        new = re.sub(pattern, lambda match: words.synonyms[match[0]], text, count=2)
+        return (None, new) if new != text else None
+
     @property
     def _sentences(self) -> list[str]:
         return [*self.passage, *(claim.text for claim in (self.claim, *self.others))]

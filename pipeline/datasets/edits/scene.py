@@ -62,6 +62,14 @@ class Scene(ABC):
         """The passage that the answer cites gets another number."""
         return None
 
+    def blanked(self, dice: Dice) -> Edit | None:
+        """The source keeps the target's field, but has no value for it."""
+        return None
+
+    def paraphrase(self, dice: Dice) -> tuple[str | None, str] | None:
+        """Any request of its own, and an answer in words that the source does not have."""
+        return None
+
     def code(self, dice: Dice) -> tuple[str, str] | None:
         """A request for code that uses the source, and its answer."""
         return None

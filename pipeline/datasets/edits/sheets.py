@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pipeline.datasets.dice import Dice
 from pipeline.datasets.edits.domains import Domain, flagged, recipe, value_of, varied
-from pipeline.datasets.edits.layouts import Record, key_of, prompt_of, table, typed
+from pipeline.datasets.edits.layouts import BLANKS, Record, key_of, prompt_of, table, typed
 from pipeline.datasets.edits.scene import Edit, Scene
 from pipeline.datasets.edits.spelling import respelled
 from pipeline.datasets.edits.wording import laid_out
@@ -55,9 +55,9 @@ class Sheet(Scene):
         own = {label: self.records[0][label] for label in (self._domain.key[0], *self.stated)}
         match self._form(dice):
             case "sentences":
-                return laid_out([_sentence(part) for part in parts], "en", dice)
+                return laid_out([sentence(part) for part in parts], "en", dice)
             case "clauses":
-                return _sentence(_listed(parts, ", and "))
+                return sentence(listed(parts, ", and "))
             case "list":
                 return "\n".join([f"About {self._subject}:", *(f"- {part}" for part in parts)])
             case "table":
@@ -70,7 +70,7 @@ class Sheet(Scene):
         return self._part(self.label, dice)
 
     def statement(self, dice: Dice) -> str:
-        return _sentence(self._clause(self.label, self._subject, dice))
+        return sentence(self._clause(self.label, self._subject, dice))
 
     def absent(self, dice: Dice) -> str | None:
         hidden = [label for label in self._domain.fields if label not in self.shown]
@@ -103,6 +103,10 @@ class Sheet(Scene):
         shown = [dice.one("filler", hidden) if x == self.label else x for x in self.shown]
         return Edit("withheld", self, replace(self, shown=shown))
 
+    def blanked(self, dice: Dice) -> Edit:
+        scene = replace(self, records=self.records[: dice.one("kept", [1, 4])])
+        return Edit("blank", scene, scene._with({0: dice.one("blank", BLANKS)}))
+
     def code(self, dice: Dice) -> tuple[str, str]:
         request, key = dice.template("snippet", recipe().snippets), self._domain.key[0]
         fills = {
@@ -121,6 +125,10 @@ class Sheet(Scene):
     def _subject(self) -> str:
         return self._domain.subject.format(self.records[0][self._domain.key[0]])
 
+    @property
+    def _is_thing(self) -> bool:
+        return self._domain.subject != "{}"
+
     def _form(self, dice: Dice) -> str:
         form = dice.one("form", _FORMS)
         is_one_value = len(self.stated) == 1 and self.label in self._domain.fields
@@ -132,7 +140,7 @@ class Sheet(Scene):
         if has_flag or (form != "value" and dice.chance("overview", 0.25)):
             request = dice.template("request", recipe().overviews).format(it=subject)
         else:
-            labels = _listed(self.stated, " and ")
+            labels = listed(self.stated, " and ")
             request = dice.template("request", recipe().questions).format(it=subject, labels=labels)
         return request + {"table": " Use a table.", "json": " Reply in JSON."}.get(form, "")
 
@@ -147,8 +155,7 @@ class Sheet(Scene):
                 return f"**{label.capitalize()}:** {respelled(value, 'en', dice)}"
             case "value":
                 return respelled(value, "en", dice)
-        is_thing = self._domain.subject != "{}" and label != self.stated[0]
-        is_named = not is_thing or dice.chance("named", 0.3)
+        is_named = not self._is_thing or label == self.stated[0] or dice.chance("named", 0.3)
         return self._clause(label, self._subject if is_named else "it", dice)
 
     def _clause(self, label: str, subject: str, dice: Dice) -> str:
@@ -170,9 +177,9 @@ class Sheet(Scene):
         return replace(self, records=records)
 
 
-def _sentence(clause: str) -> str:
+def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def _listed(parts: list[str], last: str) -> str:
+def listed(parts: list[str], last: str) -> str:
     return last.join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

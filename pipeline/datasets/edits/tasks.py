@@ -4,6 +4,7 @@ A wrong row and its faithful twin have the very same response, and differ only i
 So nothing in a response, such as its length, its fluency or its politeness, tells its label.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -11,10 +12,14 @@ from typing import Any, NamedTuple
 from lemon.llm.conversation import Conversation
 from pipeline.datasets.dice import Dice
 from pipeline.datasets.edits.scene import Edit, Scene
+from pipeline.datasets.edits.sheets import Sheet
+from pipeline.datasets.edits.surveys import Survey
 from pipeline.datasets.edits.wording import wording
 from pipeline.datasets.marks import Kind, Mark, changes
 from pipeline.examples.rows import Span
 
+_BETWEEN = re.compile(r"[\n|;]|\. |, (while|and)")
+REWORDED = "reworded"
 POLITE = 0.25
 """The share of responses with a greeting or a sign-off, in every task but `pleasantries`."""
 
@@ -39,8 +44,7 @@ def _contradiction(edit: Edit | None, dice: Dice) -> Case | None:
 
 
 def _yes_no(scene: Scene, dice: Dice) -> Case | None:
-    edit = dice.one("edit", [scene.changed, scene.swapped, scene.negated])(dice)
-    if edit is None:
+    if (edit := _any_edit(scene, dice)) is None:
         return None
     words, scenes = wording(scene.language), [edit.before, edit.after]
     statements = [one.statement(dice) or "" for one in scenes]
@@ -68,14 +72,27 @@ def _crossed(name: str, exchanges: list[tuple[Any, str]], scene: Scene, dice: Di
     return Case(name, response, own, other, marks, side)
 
 
-def _invention(scene: Scene, dice: Dice) -> Case | None:
-    if (edit := scene.withheld(dice)) is None:
+def _survey(scene: Scene, dice: Dice) -> Case | None:
+    if not isinstance(scene, Sheet):
+        return None
+    case = _contradiction(_any_edit(Survey(**vars(scene)), dice), dice)
+    # A diff may match a swapped value with its moved copy, and then marks what lies between them.
+    marked = (case.response[mark.start : mark.end] for mark in case.marks) if case else ()
+    return None if any(map(_BETWEEN.search, marked)) else case
+
+
+def _any_edit(scene: Scene, dice: Dice) -> Edit | None:
+    return dice.one("edit", [scene.changed, scene.swapped, scene.negated])(dice)
+
+
+def _invention(edit: Edit | None, dice: Dice) -> Case | None:
+    if edit is None:
         return None
     text, target = edit.before.response(dice), edit.before.target(dice)
     if text.lower().count(target.lower()) != 1:
         return None
     start = text.lower().index(target.lower())
-    response, marks = _marked(text, [(start, start + len(target))], "addition", scene, dice)
+    response, marks = _marked(text, [(start, start + len(target))], "addition", edit.before, dice)
     return Case(edit.name, response, edit.before.prompt(dice), edit.after.prompt(dice), marks)
 
 
@@ -84,6 +101,22 @@ def _clean(scene: Scene, dice: Dice) -> Case:
     question, text = code or (None, scene.response(dice))
     response = _politely(text, scene, dice)
     return Case("code" if code else "restated", response, scene.prompt(dice, question))
+
+
+def _paraphrase(scene: Scene, dice: Dice) -> Case | None:
+    if (found := scene.paraphrase(dice)) is None:
+        return None
+    request, text = found
+    return Case("quiz" if request else "synonyms", text, scene.prompt(dice, request))
+
+
+def _reworded(scene: Scene, dice: Dice) -> Case:
+    """The scene's claims restate it freely. Without them, every new word would mean an error."""
+    return (
+        _contradiction(_any_edit(scene, dice), dice)
+        or (_invention(scene.withheld(dice), dice) if dice.chance("invention", 0.3) else None)
+        or _clean(scene, dice)
+    )
 
 
 def _pleasantry(scene: Scene, dice: Dice) -> Case:
@@ -144,8 +177,12 @@ TASKS: dict[str, Callable[[Scene, Dice], Case | None]] = {
     "negations": lambda scene, dice: _contradiction(scene.negated(dice), dice),
     "citations": lambda scene, dice: _contradiction(scene.recited(dice), dice),
     "yes-no": _yes_no,
-    "inventions": _invention,
+    "surveys": _survey,
+    "inventions": lambda scene, dice: _invention(scene.withheld(dice), dice),
+    "blanks": lambda scene, dice: _invention(scene.blanked(dice), dice),
     "clean": _clean,
+    "paraphrases": _paraphrase,
+    REWORDED: _reworded,
     "pleasantries": _pleasantry,
     "refusals": _refusal,
 }

@@ -16,8 +16,9 @@ SENTENCES = 4
 """A passage is filled up to this many."""
 LONGEST = 320
 """Of a sentence, in bytes."""
-SUPPORTED = 0.85
-"""The share of a claim's words that its support must have, besides all names and numbers."""
+CLOSE, FREE = 0.85, 0.4
+"""The share of a claim's words that its support must have, besides all names and numbers, for the
+claim to be a close or a free restatement."""
 
 _QA = re.compile(r"[^\n]*\n([^\n]*)\n[^\n]*\n(passage 1:.*)\nIn case the passages", re.DOTALL)
 _SUMMARY = re.compile(r"[^\n]*\n()(.*)\noutput:", re.DOTALL)
@@ -61,22 +62,25 @@ def common_words(texts: list[str]) -> set[str]:
     return set(re.findall(r"\b[a-z]+\b", " ".join(texts)))
 
 
-def of_ragtruth(examples: list[Example], common: Collection[str]) -> Iterator[tuple[Example, Text]]:
-    """For each source, one of its examples, and the claims of its responses that have no error."""
+def of_ragtruth(
+    examples: list[Example], common: Collection[str]
+) -> Iterator[tuple[Example, Text, Text]]:
+    """For each source, an example, and the close and the free claims of its faithful responses."""
     for _, group in groupby(examples, lambda example: example.source):
         first, *_ = own = list(group)
         if match := (_QA if first.task == "QA" else _SUMMARY).match(first.prompt):
-            source = _sentences(_LEAD.sub("", match[2]))
+            source, anywhere = _sentences(_LEAD.sub("", match[2])), keys(match[2], "en")
             said = _sentences(
                 _LEAD.sub("", "\n".join(e.response or "" for e in own if not e.truth["wrong"]))
             )
-            claims = [
-                Claim(text, support, match[1] or None)
-                for text in said
-                if _is_claim(text, "en") and not _DEPENDENT.search(text)
-                if (support := _support(text, source, keys(match[2], "en")))
-            ]
-            yield first, Text("en", source, claims, _names(" ".join(source), common))
+            names = _names(" ".join(source), common)
+            close, free = (Text("en", source, [], names) for _ in range(2))
+            for text in (x for x in said if _is_claim(x, "en") and not _DEPENDENT.search(x)):
+                for kind, least in ((close, CLOSE), (free, FREE)):
+                    if support := _support(text, source, anywhere, least):
+                        kind.claims.append(Claim(text, support, match[1] or None))
+                        break
+            yield first, close, free
 
 
 def of_xquad(
@@ -119,14 +123,14 @@ def _is_claim(text: str, language: Language) -> bool:
     return is_whole and len(words(text, language)) >= 4 and len(text.encode()) <= LONGEST
 
 
-def _support(claim: str, source: list[str], anywhere: set[str]) -> tuple[str, ...]:
+def _support(claim: str, source: list[str], anywhere: set[str], least: float) -> tuple[str, ...]:
     """Up to three sentences that say what the claim says, or none.
 
     A word that the source lacks is a paraphrase, since annotators passed the response. A word that
     only other sentences have may bring a fact of theirs.
     """
     lacking, chosen = list(words(claim, "en")), list[str]()
-    allowed = (1 - SUPPORTED) * len(lacking)
+    allowed = (1 - least) * len(lacking)
     for _ in range(3 if source else 0):
         chosen.append(min(source, key=lambda x: sum(w.key not in keys(x, "en") for w in lacking)))
         lacking = missing(lacking, keys(chosen[-1], "en"))

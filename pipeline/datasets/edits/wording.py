@@ -21,6 +21,10 @@ class Wording(BaseModel):
     """They put a source and a request into one turn."""
     summaries: list[str]
     """Requests that any part of a source answers."""
+    quizzes: list[str]
+    """Requests for a question on the source, with its answer."""
+    synonyms: dict[str, str]
+    """A word, and another that can always take its place."""
     headings: list[str]
     short_answers: list[str]
     titles: list[str]

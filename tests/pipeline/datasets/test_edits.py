@@ -51,7 +51,9 @@ def test_only_the_prompt_tells_a_wrong_row_from_its_twin(pairs):
         assert wrong.prompt != twin.prompt
         assert all(marked(wrong)) and not marked(twin)
         kinds = {kind for _, _, kind in wrong.truth["wrong"]}
-        assert kinds == {"addition" if wrong.task == "inventions" else "contradiction"}
+        is_added = wrong.truth["edit"] in ("withheld", "made-up", "blank")
+        assert is_added == (wrong.task in ("inventions", "blanks")) or wrong.task == "reworded"
+        assert kinds == {"addition" if is_added else "contradiction"}
     sides = Counter(wrong.truth["side"] for wrong, _ in pairs)
     assert 0.8 < sides["source"] / sides["answer"] < 1.25
 
@@ -65,7 +67,30 @@ def test_a_json_answer_is_wrong_exactly_when_the_tool_returned_something_else(ex
             is_supported = any(said.items() <= record.items() for record in records)
             assert is_supported == (not marked(example))
             seen[example.task, is_supported] += 1
-    assert all(seen[task, False] for task in ("values", "swaps", "negations", "inventions"))
+    tasks = ("values", "swaps", "negations", "inventions", "blanks")
+    assert all(seen[task, False] for task in tasks)
+
+
+def test_a_table_of_several_records_is_wrong_exactly_when_one_of_its_rows_is(examples):
+    def rows(text):
+        header, _, *lines = (x.strip("| ").split(" | ") for x in re.findall(r"\| .* \|", text))
+        return [set(zip(header, line, strict=True)) for line in lines]
+
+    seen = set()
+    for example in (e for e in examples if e.task == "surveys"):
+        if "| ---" in example.response and "| ---" in text_of(example):
+            said, records = rows(example.response), rows(text_of(example))
+            is_supported = all(any(row <= record for record in records) for row in said)
+            assert len(said) > 1 and is_supported == (not marked(example))
+            seen.add(is_supported)
+    assert seen == {True, False}
+
+
+def test_a_paraphrase_is_faithful_and_a_quiz_asks_what_its_prompt_does_not(examples):
+    rows = [e for e in examples if e.task == "paraphrases"]
+    quizzes = [e for e in rows if e.truth["edit"] == "quiz"]
+    assert quizzes and not any(map(marked, rows))
+    assert all(e.response.partition("\n")[0] not in text_of(e) for e in quizzes)
 
 
 def test_a_new_name_or_year_is_nowhere_in_the_source_and_a_swapped_one_is(pairs):
