@@ -23,7 +23,7 @@ from lemon.nn.network import Network
 from lemon.nn.signature import SignatureNetwork
 
 FORMAT = "lemon-monitor"
-VERSION = 5
+VERSION = 6
 RECORD, WEIGHTS = "monitor.json", "monitor.safetensors"
 
 Objective = Literal["hallucination", "jailbreak"]

@@ -30,7 +30,7 @@ def test_a_saved_monitor_opens_whole_without_touching_the_seed(tmp_path, method)
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 6}, "format version 6"),
+        ({"version": 7}, "format version 7"),
         ({"format": "other"}, "its format is 'other'"),
         ({"network": {"width": 32, "features": BUILT.model_dump()}}, "size mismatch"),
     ],

@@ -7,7 +7,7 @@ import numpy as np
 
 from lemon.claims.sentences import sentence_of_tokens, sentence_starts, token_ranges
 from lemon.claims.wording import WORDING, Vocabulary
-from lemon.claims.words import words_of
+from lemon.claims.words import hash_of, words_of
 
 
 class Worded(NamedTuple):
@@ -21,6 +21,8 @@ class Worded(NamedTuple):
     """Each word's claim."""
     wording: np.ndarray
     """Shape (word, feature)."""
+    hashes: np.ndarray
+    """Each word's checksum, by which a network may know it."""
     links: np.ndarray
     """Shape (link, 2): a word and one of its tokens. Those include any marks after the word."""
 
@@ -55,7 +57,8 @@ class Worded(NamedTuple):
             if vocabulary:
                 wording.append(vocabulary.describe([word[0] for word in words]))
         linked = np.array(links, int).reshape(-1, 2)
-        return cls(kept, spans, np.array(claim, int), np.concatenate(wording), linked)
+        hashes = np.array([hash_of(text[start:end]) for start, end in spans], np.int64)
+        return cls(kept, spans, np.array(claim, int), np.concatenate(wording), hashes, linked)
 
     def by_word(self, values: np.ndarray) -> np.ndarray:
         """The highest of the `values` of each word's tokens."""

@@ -1,14 +1,15 @@
 """What the text alone says of a claim's words. docs/method.md defines each feature."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from lemon.claims.fields import unescaped
 from lemon.claims.passages import split_question
-from lemon.claims.words import DENIAL, WORD, key
+from lemon.claims.records import FILING, Records
+from lemon.claims.slots import SLOT, Slots
+from lemon.claims.words import DENIAL, WORD, key, places_of
 
 SHAPE = ("number", "capital", "first", "length", "denial")
 PRESENCE = ("given", "stem", "pair", "rarity", "said")
@@ -16,7 +17,8 @@ COMPANY = ("beside", "near", "after", "within")
 PLACE = ("jump", "denied_before", "denied_after", "denied_within")
 QUESTION = ("asked", "answers", "answerable")
 BEHIND = tuple(f"{name}_{other}" for other in ("rival", "best") for name in COMPANY)
-WORDING = (*SHAPE, *PRESENCE, *QUESTION, *COMPANY, *BEHIND, *PLACE)
+PLACED = (*SHAPE, *PRESENCE, *QUESTION, *COMPANY, *BEHIND, *PLACE)
+WORDING = (*PLACED, *SLOT, *FILING)
 
 STEM = 5
 BESIDE, NEAR, AFTER = 3, 15, 25
@@ -32,18 +34,21 @@ class Vocabulary:
     """
 
     def __init__(self, passages: list[str]) -> None:
-        passages, self.asked = list(passages), set[str]()
+        passages, self.asked = list(map(unescaped, passages)), set[str]()
+        self.records = Records("\n".join(passages))
         for index in reversed(range(len(passages))):
             stated, question = split_question(passages[index])
             if question:
                 passages[index] = stated
                 self.asked = {key(word)[:STEM] for word in WORD.findall(question)}
                 break
-        written = [list(map(key, WORD.findall(text))) for text in passages]
-        self.words = [word for passage in written for word in passage]
+        written = [WORD.findall(text) for text in passages]
+        self.words = [key(word) for passage in written for word in passage]
+        capitals = [i > 0 and x[0].isupper() for one in written for i, x in enumerate(one)]
+        self.slots = Slots(self.words, capitals)
         self.passage = np.repeat(np.arange(len(written)), np.array([*map(len, written)], int))
         self.given, self.pairs = set(self.words), set(zip(self.words, self.words[1:], strict=False))
-        self.places = _places(word[:STEM] for word in self.words)
+        self.places = places_of(word[:STEM] for word in self.words)
         self.denials = np.array([bool(DENIAL.fullmatch(word)) for word in self.words], bool)
         self.denying = set(self.passage[self.denials].tolist())
         self.previous = set[str]()
@@ -58,11 +63,12 @@ class Vocabulary:
         others = [self._rivals(places) for places in own]
         every = np.unique(np.concatenate([np.empty(0, int), *own, *others]))
         company, last = self._company(topic, every), None
+        anchors: dict[int, int] = {}
         answers = self._company(dict.fromkeys(sorted(self.asked), 1.0), every)[:, 1]
-        leading, rows = company.max(0, initial=0), np.zeros((len(words), len(WORDING)), np.float32)
+        leading, rows = company.max(0, initial=0), np.zeros((len(words), len(PLACED)), np.float32)
         for index, (word, stem, places) in enumerate(zip(words, stems, own, strict=True)):
             at = every.searchsorted(places)
-            row = [  # In the order of WORDING.
+            row = [  # In the order of PLACED.
                 *(word[-1].isdigit(), written[index][0].isupper(), index == 0),
                 *(min(len(word), 12) / 12, bool(DENIAL.fullmatch(word))),
                 *(word in self.given, len(places) > 0, (words[index - 1], word) in self.pairs),
@@ -74,10 +80,12 @@ class Vocabulary:
                 rival = company[every.searchsorted(others[index])].max(0, initial=0)
                 behind = np.log((np.stack([rival, leading]) + 0.02) / (found + 0.02)).clip(0) / 2
                 row += (*found, *behind.ravel(), *self._around(places[best], last))
-                last = places[best]
+                last = anchors[index] = places[best]
             rows[index, : len(row)] = row
         self.previous = set(stems) or self.previous
-        return rows
+        return np.hstack(
+            [rows, self.slots.describe(words, anchors), self.records.describe(written)]
+        )
 
     def _of(self, stem: str) -> np.ndarray:
         return self.places.get(stem, np.empty(0, int))[:MOST_PLACES]
@@ -126,10 +134,3 @@ class Vocabulary:
                 ]
             )
         return total.T / weights**0.5
-
-
-def _places(stems: Iterable[str]) -> dict[str, np.ndarray]:
-    places = defaultdict(list)
-    for place, stem in enumerate(stems):
-        places[stem].append(place)
-    return {stem: np.array(found) for stem, found in places.items()}

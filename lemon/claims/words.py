@@ -1,7 +1,12 @@
 """Find the words of a text, and say which of them count as the same."""
 
 import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
+
+import numpy as np
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W\d_{_HAN}]"
@@ -39,6 +44,11 @@ def key(word: str) -> str:
     return _SPELLINGS.get(word := word.casefold(), word)
 
 
+def hash_of(word: str) -> int:
+    """It is 0 for a number, whose own value says nothing of a claim."""
+    return 0 if (own := key(word))[-1].isdigit() else zlib.crc32(own.encode())
+
+
 def words_of(text: str, start: int, end: int) -> list[re.Match[str]]:
     """Those of a claim, without the number that it has as an item of a list."""
     if marker := _MARKER.match(text, start, end):
@@ -46,3 +56,10 @@ def words_of(text: str, start: int, end: int) -> list[re.Match[str]]:
         if marker[1] == "1" or before.rstrip(" \t").endswith("\n"):
             start = marker.end()
     return list(WORD.finditer(text, start, end))
+
+
+def places_of(words: Iterable[str]) -> dict[str, np.ndarray]:
+    places = defaultdict(list)
+    for place, word in enumerate(words):
+        places[word].append(place)
+    return {word: np.array(found) for word, found in places.items()}

@@ -17,7 +17,7 @@ from lemon.nn.cache import Cache
 from lemon.nn.config import NetworkConfig
 from lemon.nn.readout import Projection
 from lemon.nn.signature import SignatureNetwork
-from lemon.nn.words import WordMixer, logsumexp_by, max_by, mean_by
+from lemon.nn.words import CommonWords, WordMixer, logsumexp_by, max_by, mean_by
 
 PRIOR = -3.0
 """Added to each logit, so that training starts from errors being rare."""
@@ -27,6 +27,7 @@ class Words(NamedTuple):
     """The fields of `Worded` that a network reads, for any number of claims."""
 
     wording: Float[Tensor, "word word_feature"]
+    hashes: Int[Tensor, " word"]
     claim: Int[Tensor, " word"]
     links: Int[Tensor, "link 2"]
 
@@ -54,10 +55,15 @@ class TextNetwork(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.columns = columns(WORDING, config.wording, "this release of LEMON")
-        self.mixer = WordMixer(len(config.wording), config.word_width, 2 * len(KINDS), depth=2)
+        self.common = CommonWords(config.common_words) if config.common_words else None
+        inputs = len(config.wording) + CommonWords.WIDTH * bool(self.common)
+        self.mixer = WordMixer(inputs, config.word_width, 2 * len(KINDS), depth=2)
 
     def forward(self, words: Words) -> Float[Tensor, "word output"]:
-        return self.mixer(3 * words.wording[:, self.columns], words.claim)
+        x = words.wording[:, self.columns]
+        if self.common:
+            x = torch.cat([x, self.common(words.hashes)], dim=-1)
+        return self.mixer(3 * x, words.claim)
 
 
 class ClaimNetwork(SignatureNetwork):
@@ -69,8 +75,10 @@ class ClaimNetwork(SignatureNetwork):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__(config, outputs=len(KINDS))
         self.text, outputs = TextNetwork(config), 2 * len(KINDS)
-        self.width = len(KINDS) + len(config.features.tokens) + config.token_width
-        inputs = self.width + outputs + len(config.wording)
+        self.levels = len(KINDS) + len(config.features.tokens)
+        self.width = self.levels + config.token_width * config.revises_states
+        means = config.token_width if config.revises_states else self.levels
+        inputs = self.levels + means + outputs + len(config.wording)
         self.reviser = WordMixer(inputs, config.word_width // 2, outputs, depth=1)
         self.trust = nn.Parameter(torch.ones(outputs))
         for parameter in self.reviser.out.parameters():
@@ -82,7 +90,8 @@ class ClaimNetwork(SignatureNetwork):
         """Each token's logits, which are causal, and after them all else that `revise` reads."""
         graph = ablate_graph(graph, self.config)
         state = self.states(projection, graph, cache or Cache())
-        return torch.cat([self.head(state) + PRIOR, token_levels(graph), state], dim=-1)
+        outputs = [self.head(state) + PRIOR, token_levels(graph)]
+        return torch.cat([*outputs, state] if self.config.revises_states else outputs, dim=-1)
 
     def revise(
         self, tokens: Float[Tensor, "token width"], words: Words, hidden: Tensor | None = None
@@ -94,6 +103,7 @@ class ClaimNetwork(SignatureNetwork):
         if self.config.without == "wording":
             text, wording = torch.zeros_like(text), torch.zeros_like(wording)
         word, token = words.links.T
-        levels, state = tokens[token].tensor_split([-self.config.token_width], dim=-1)
-        x = torch.cat([max_by(levels, word), mean_by(state, word), text / 2, wording], dim=-1)
+        levels, state = tokens[token].tensor_split([self.levels], dim=-1)
+        means = mean_by(state if self.config.revises_states else levels, word)
+        x = torch.cat([max_by(levels, word), means, text / 2, wording], dim=-1)
         return Verdicts.of(self.trust * text + self.reviser(x, words.claim), words.claim)

@@ -31,6 +31,10 @@ class NetworkConfig(BaseModel):
     """The features of words with which claims are revised. Without any, only tokens are scored."""
     word_width: int = Field(64, gt=0, le=1024, multiple_of=16)
     """Channels per word."""
+    common_words: int = Field(0, ge=0, le=100_000)
+    """How many words the text network may know by themselves, and not only by their features."""
+    revises_states: bool = True
+    """Revise claims from their tokens' hidden states too, as monitors of format 5 do."""
     without: Part | None = None
     """What an ablation leaves out."""
     features: Features = Features()

@@ -10,6 +10,28 @@ LARGEST = 30
 """Of the numbers that are exponentiated, so that float32 holds their sums."""
 
 
+class CommonWords(nn.Module):
+    """A learned vector for each of up to `count` words, and zeros for any other word."""
+
+    WIDTH = 8
+    known: Int[Tensor, " count"]
+    """Their hashes in rising order, after a -1 for each unused place."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self.register_buffer("known", torch.full((count,), -1))
+        self.vectors = nn.Parameter(torch.zeros(count, self.WIDTH))
+
+    def know(self, hashes: list[int]) -> None:
+        self.known[len(self.known) - len(hashes) :] = self.known.new_tensor(sorted(hashes))
+
+    def forward(self, hashes: Int[Tensor, " word"]) -> Float[Tensor, "word dim"]:
+        places = torch.searchsorted(self.known, hashes).clamp(max=len(self.known) - 1)
+        return (
+            nn.functional.embedding(places, self.vectors) * (self.known[places] == hashes)[:, None]
+        )
+
+
 class WordMixer(nn.Module):
     """An MLP, then `depth` residual blocks in which no word sees another claim, then a linear map.
 

@@ -23,6 +23,8 @@ from pipeline.methods.training.calibrate import save_monitor
 from pipeline.methods.training.config import network_sizes, training_config
 from pipeline.objectives import Objective
 
+CLAIMS = {"wording": WORDING, "common_words": 1000, "revises_states": False}
+
 
 @dataclass
 class Lemon(Method):
@@ -39,7 +41,7 @@ class Lemon(Method):
 
     def shape(self, sizes: NetworkConfig) -> NetworkConfig:
         kind = {"per_head": self.per_head, "signatures": self.signatures, "without": self.without}
-        return sizes.model_copy(update=kind | {"wording": WORDING if self.claims else ()})
+        return sizes.model_copy(update=kind | (CLAIMS if self.claims else {}))
 
     def suits(self, objective: Objective) -> bool:
         return objective.nodes == "response" or not self.claims

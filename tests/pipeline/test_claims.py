@@ -2,6 +2,7 @@
 
 import contextlib
 import shutil
+import zlib
 
 import polars as pl
 import pytest
@@ -21,6 +22,7 @@ from pipeline.examples.rows import Example, read_examples, write_rows
 from pipeline.methods.baselines.nli import Checker
 from pipeline.methods.training.claimed import Claimed, is_usable
 from pipeline.methods.training.module import Module
+from pipeline.methods.training.text import common_words
 from pipeline.stages import evaluate, fit_baselines, report, train
 from tests import tiny
 from tests.pipeline import project
@@ -114,6 +116,14 @@ def test_a_text_that_no_llm_has_read_has_the_same_words_and_only_its_own_labels(
         claimed.worded.by_word(claimed.targets).tolist()
         == [[0, -1]] * 2 + [[1, 1]] * 2 + [[0, -1]] * 3
     )
+
+
+def test_a_word_is_common_if_it_has_many_neighbours_however_often_a_template_comes():
+    nouns = [a + b for a in "bcdfg" for b in "aeiou"]
+    texts = [f"The {noun} sleeps" for noun in nouns] + ["Yours faithfully, 12"] * 99
+    examples = (Example("a", "a", "QA", "train", "Hi", response=x, given=[[]]) for x in texts)
+    responses = [Claimed.of_example("mine", example) for example in examples]
+    assert set(common_words(responses, 9)) == {zlib.crc32(b"the"), zlib.crc32(b"sleeps")}
 
 
 def test_one_fit_serves_every_dataset(here, monkeypatch):

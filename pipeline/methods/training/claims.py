@@ -18,7 +18,7 @@ from pipeline.methods.training.config import TrainingConfig
 from pipeline.methods.training.module import Module
 from pipeline.methods.training.targets import Targets, weights_of
 
-WITHHELD = 0.5
+WITHHELD = 0.3
 """The share of training responses for which the reviser must do without the text network."""
 
 
@@ -49,9 +49,13 @@ class TextModule(Module):
         def epoch(responses: list[Claimed], number: int) -> _Batches:
             order = np.random.default_rng((seed, number)).permutation(len(responses))
             batches = np.split(order, range(size, len(order), size))
-            return _Batches(
-                len(batches), lambda i: Targets.of([responses[j] for j in batches[i]], weight)
-            )
+
+            def batch(index: int) -> Targets:
+                targets = Targets.of([responses[place] for place in batches[index]], weight)
+                rng = np.random.default_rng((seed, number, index, 1))
+                return targets.estranged(rng) if number else targets
+
+            return _Batches(len(batches), batch)
 
         super().__init__(network, config, lambda n: epoch(train, n), epoch(validation, 0), size)
 
@@ -90,9 +94,11 @@ class ClaimModule(Module):
 
             def batch(index: int) -> _ClaimBatch:
                 responses = [claimed[item] for item in graphs.batches[index]]
-                draws = np.random.default_rng((seed, number, index, 1)).random(len(responses))
-                withheld = torch.from_numpy(draws < WITHHELD * (number > 0))
-                return _ClaimBatch(graphs[index], Targets.of(responses, weight), withheld)
+                targets = Targets.of(responses, weight)
+                rng = np.random.default_rng((seed, number, index, 1))
+                withheld = torch.from_numpy(rng.random(len(responses)) < WITHHELD * (number > 0))
+                targets = targets.estranged(rng) if number else targets
+                return _ClaimBatch(graphs[index], targets, withheld)
 
             return _Batches(len(graphs), batch)
 
@@ -107,5 +113,6 @@ class ClaimModule(Module):
         )
         tokens = outputs[torch.arange(outputs.shape[1], device=self.device) < lengths[:, None]]
         hidden = withheld[targets.of_claim[targets.words.claim]]
-        verdicts = self.network.revise(tokens, targets.words, hidden)
+        # The live logits learn from their own labels alone, because users see them.
+        verdicts = self.network.revise(tokens.detach(), targets.words, hidden)
         return targets.losses(verdicts, tokens[:, : len(KINDS)])

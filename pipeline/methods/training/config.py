@@ -9,6 +9,9 @@ from lemon.nn.config import NetworkConfig
 from pipeline.config.settings import PARAMS, Settings
 from pipeline.config.validation import validated
 
+SIZES = {"width", "token_width", "depth", "word_width", "features"}
+"""The rest of a network's shape follows from its method."""
+
 
 class TrainingConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -51,6 +54,6 @@ def training_config(settings: Settings) -> TrainingConfig:
 
 
 def network_sizes(settings: Settings) -> NetworkConfig:
-    if variant := settings.network.keys() & {"per_head", "signatures", "wording", "without"}:
+    if variant := settings.network.keys() & (NetworkConfig.model_fields.keys() - SIZES):
         raise LemonError(f"{PARAMS}: choose `{variant.pop()}` in `monitors`, not in `network`.")
     return validated(NetworkConfig, settings.network, PARAMS, "network")

@@ -22,6 +22,7 @@ MOST = 4
 EVENING = 0.25
 """A response weighs as its dataset's size to minus this power, so that small datasets count."""
 TOKEN_WEIGHT, KIND_WEIGHT = 1.6, 0.3
+STRANGE_CLAIMS, STRANGE_WORDS = 0.3, 0.15
 
 Weights = Callable[[Claimed], float]
 
@@ -59,6 +60,7 @@ class Targets(NamedTuple):
         starts, numbers = sizes.cumsum(0) - sizes, np.arange(len(responses))
         arrays = (
             np.concatenate([part.wording for part in parts]),
+            np.concatenate([part.hashes for part in parts]),
             np.concatenate([x.claim + at[0] for x, at in zip(parts, starts, strict=True)]),
             np.concatenate([x.links + at[1:] for x, at in zip(parts, starts, strict=True)]),
             np.concatenate([response.targets for response in responses]),
@@ -67,7 +69,14 @@ class Targets(NamedTuple):
             np.array([*map(weight, responses)], np.float32),
         )
         tensors = [torch.from_numpy(array) for array in arrays]
-        return cls(Words(*tensors[:3]), *tensors[3:])
+        return cls(Words(*tensors[:4]), *tensors[4:])
+
+    def estranged(self, rng: np.random.Generator) -> Self:
+        """With some words and whole claims made unknown, as those of a new domain will be."""
+        hashes, claim = self.words.hashes, self.words.claim
+        whole = rng.random(len(self.of_claim)) < STRANGE_CLAIMS
+        strange = whole[claim.numpy()] | (rng.random(len(claim)) < STRANGE_WORDS)
+        return self._replace(words=self.words._replace(hashes=hashes * torch.from_numpy(~strange)))
 
     def losses(self, verdicts: Verdicts, live: Tensor | None = None) -> Float[Tensor, " response"]:
         """Those of the words, the claims, the whole response, and any `live` token logits."""

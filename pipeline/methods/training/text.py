@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -23,6 +24,7 @@ from pipeline.storage.resume import fitted_once
 
 FILE = "text.safetensors"
 BATCH_SIZE, LEARNING_RATE = 32, 0.005
+FEWEST_NEIGHBOURS = 20
 
 
 def text_weights(job: Job, shape: NetworkConfig) -> dict[str, Tensor]:
@@ -36,14 +38,29 @@ def text_weights(job: Job, shape: NetworkConfig) -> dict[str, Tensor]:
         torch.manual_seed(settings.seed)
         splits = _responses(job, "train"), _responses(job, "validation")
         check_known("discounts", [*config.discounts], sorted({x.task for x in splits[0]}))
-        module = TextModule(TextNetwork(shape), config, *splits, settings.seed)
+        if (network := TextNetwork(shape)).common:
+            network.common.know(common_words(splits[0], shape.common_words))
+        module = TextModule(network, config, *splits, settings.seed)
         fit(module, settings.compute, job.work / "text")
         folder.mkdir()
         save_file(module.best.cpu().state_dict(), folder / FILE)
 
     data = digest(*layout.training_data(job.datasets, job.llms))
-    inputs = (data, job.datasets, job.llms, config, shape.wording, shape.word_width, settings.seed)
+    sizes = (shape.wording, shape.word_width, shape.common_words)
+    inputs = (data, job.datasets, job.llms, config, sizes, settings.seed)
     return load_file(fitted_once("text", inputs, make) / FILE)
+
+
+def common_words(responses: list[Claimed], count: int) -> list[int]:
+    """The hashes of the words with the most different pairs of neighbours.
+
+    A word of one template or one source is left out, however often that is repeated.
+    """
+    hashes = np.concatenate([np.append(response.worded.hashes, 0) for response in responses])
+    runs = np.unique(np.column_stack([hashes, np.roll(hashes, 1), np.roll(hashes, -1)]), axis=0)
+    words, counts = np.unique(runs[runs[:, 0] > 0, 0], return_counts=True)
+    best = np.argsort(-counts, kind="stable")[:count]
+    return words[best][counts[best] >= FEWEST_NEIGHBOURS].tolist()
 
 
 def _responses(job: Job, split: str) -> list[Claimed]:
