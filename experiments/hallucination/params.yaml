@@ -1,7 +1,7 @@
 # One monitor from five datasets, tested on a family that it has never seen. It is the one to ship.
 # Run it with `make table-hallucination`.
 holdout: olmo-2-1b
-pool: [gpt2, smollm2-135m, smollm2-360m]
+pool: [gpt2, smollm2-135m, smollm2-360m, smollm2-1.7b]
 leave_out: family
 datasets: [edits, xquad, defacto, qa-feedback, ragtruth]
 release: [edits]
@@ -18,10 +18,14 @@ data:
     without: [nli]
     sample:
       sources:
-        train: {values: 130, swaps: 170, negations: 170, citations: 15, yes-no: 50, inventions: 80, clean: 90, pleasantries: 120, refusals: 80}
-        validation: {values: 25, swaps: 25, negations: 25, citations: 4, yes-no: 10, inventions: 15, clean: 25, pleasantries: 30, refusals: 25}
-        test: {values: 45, swaps: 45, negations: 45, citations: 5, yes-no: 12, inventions: 20, clean: 30, pleasantries: 55, refusals: 55}
-      per_source: {values: 6, swaps: 6, negations: 6, citations: 6, yes-no: 6, inventions: 6, clean: 3, pleasantries: 3, refusals: 3}
+        train: {values: 130, swaps: 170, negations: 170, citations: 15, yes-no: 50, inventions: 80, clean: 90, pleasantries: 120, refusals: 80,
+          surveys: 15, paraphrases: 30, reworded: 40}
+        validation: {values: 25, swaps: 25, negations: 25, citations: 4, yes-no: 10, inventions: 15, clean: 25, pleasantries: 30, refusals: 25,
+          surveys: 8, paraphrases: 15, reworded: 12}
+        test: {values: 45, swaps: 45, negations: 45, citations: 5, yes-no: 12, inventions: 20, clean: 30, pleasantries: 55, refusals: 55,
+          surveys: 10, blanks: 6, paraphrases: 24, reworded: 12}
+      per_source: {values: 6, swaps: 6, negations: 6, citations: 6, yes-no: 6, inventions: 6, clean: 3, pleasantries: 3, refusals: 3,
+        reworded: 2}
       max_training_prompt_chars: 800
       per_llm:
         gpt2:
@@ -30,9 +34,19 @@ data:
           test: {}
         smollm2-135m: {test: {}}
         smollm2-360m:
-          train: {values: 70, swaps: 90, negations: 90, citations: 5, yes-no: 25, inventions: 35, clean: 40, pleasantries: 50, refusals: 35}
+          train: {values: 70, swaps: 90, negations: 90, citations: 5, yes-no: 25, inventions: 35, clean: 40, pleasantries: 50, refusals: 35,
+            paraphrases: 20, reworded: 30}
+          test: {}
+        smollm2-1.7b:
+          train: {values: 45, swaps: 70, negations: 70, citations: 3, yes-no: 20, inventions: 15, clean: 20, pleasantries: 20, refusals: 12}
+          validation: {values: 15, swaps: 18, negations: 18, yes-no: 6, inventions: 6, clean: 15, pleasantries: 12, refusals: 10}
           test: {}
         olmo-2-1b: {train: {}, validation: {}}
+        smollm3-3b:
+          train: {}
+          validation: {}
+          test: {values: 28, swaps: 28, negations: 28, citations: 3, yes-no: 6, inventions: 12, clean: 15, pleasantries: 35, refusals: 30,
+            paraphrases: 12}
   xquad:
     kind: xquad
     path: null
@@ -54,7 +68,9 @@ data:
         gpt2: {train: {en: 1}, validation: {}, test: {}}
         smollm2-135m: {train: {en: 16}, test: {}}
         smollm2-360m: {test: {}}
+        smollm2-1.7b: {train: {en: 1}, validation: {}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
+        smollm3-3b: {train: {}, validation: {}, test: {en: 6}}
   defacto:
     kind: defacto
     path: null
@@ -68,7 +84,9 @@ data:
         gpt2: {test: {}}
         smollm2-135m: {test: {}}
         smollm2-360m: {test: {}}
+        smollm2-1.7b: {train: {summary: 25}, validation: {summary: 20}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
+        smollm3-3b: {train: {}, validation: {}, test: {summary: 50}}
   qa-feedback:
     kind: qa-feedback
     path: null
@@ -82,7 +100,9 @@ data:
         gpt2: {test: {}}
         smollm2-135m: {test: {}}
         smollm2-360m: {test: {}}
+        smollm2-1.7b: {train: {answer: 3}, validation: {answer: 3}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
+        smollm3-3b: {train: {}, validation: {}, test: {answer: 12}}
   ragtruth:
     kind: ragtruth
     path: null
@@ -105,10 +125,13 @@ data:
         gpt2: {train: {QA: 70, Summary: 40}, test: {}}
         smollm2-135m: {test: {}}
         smollm2-360m: {train: {QA: 35, Summary: 15}, test: {}}
+        smollm2-1.7b: {train: {QA: 8}, validation: {QA: 7}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
+        smollm3-3b: {train: {}, validation: {}, test: {QA: 7}}
 network: {width: 16, token_width: 48, depth: 1}
-training: {together: true, max_epochs: 1, signature_epochs: 5, text_epochs: 6, patience: 6, batch_size: 16, learning_rate: 0.004,
-  weight_decay: 0.05, heads: 3, layers: 6, live_layers: 4, false_alarm_rate: 0.05, discounts: {yes-no: 0.3}}
+training: {together: true, max_epochs: 1, signature_epochs: 4, text_epochs: 4, patience: 6, batch_size: 16, learning_rate: 0.004,
+  weight_decay: 0.05, heads: 3, layers: 6, live_layers: 4, false_alarm_rate: 0.05,
+  discounts: {yes-no: 0.2, QA: 0.5, Summary: 0.4, summary: 0.4}}
 resamples: 1000
 headline:
   ragtruth: [QA, Summary]

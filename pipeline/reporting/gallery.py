@@ -48,7 +48,8 @@ def of_scores(cells: pl.DataFrame, scores: pl.DataFrame) -> list[Picture]:
             "calibration",
             "Calibration",
             "The test scores of all held-out LLMs and tasks are put in bins of equal size. "
-            "On the grey line, a score is a true probability.",
+            "On the grey line, a score is a true probability. A monitor of claims only ranks, so "
+            "its scores need not lie there.",
             figures.calibration(curves.calibration(labelled, calibrated), words),
         ),
         Picture(

@@ -1,5 +1,7 @@
 """The sentences around a table: what it shows, where it came from, and how to read it."""
 
+from typing import Any
+
 import polars as pl
 
 from pipeline.evaluation.averages import MEAN
@@ -10,8 +12,19 @@ from pipeline.reporting.wording import wording_of
 
 
 def finding(cells: pl.DataFrame, task: str = MEAN) -> str:
-    """The first monitor's result, and whether it differs from the control's by more than noise."""
+    """What the first monitor flags, and how well it ranks."""
     last = {cell["method"]: cell for cell in tables.overall(cells).filter(task=task).to_dicts()}
+    cell, ranking = last[cells["monitor"][0]], _ranking(cells, last)
+    if cell["nodes"] != "response" or None in (cell["detected"], cell["false_alarms"]):
+        return ranking
+    return (
+        f"At its threshold, {cell['method']} flags {cell['detected']:.0f}% of wrong responses and "
+        f"{cell['false_alarms']:.0f}% of faithful ones, as a mean over tasks. {ranking}"
+    )
+
+
+def _ranking(cells: pl.DataFrame, last: dict[str, dict[str, Any]]) -> str:
+    """Its AUROC, and whether that differs from the control's by more than noise."""
     name, words = cells["monitor"][0], wording_of(cells)
     if (cell := last[name])["auroc"] is None:
         return (
