@@ -1,4 +1,4 @@
-"""The graph by its definition: loops over whole eager attention maps."""
+"""The graph by its definition: loops over whole eager attention maps, on the CPU."""
 
 import copy
 
@@ -10,7 +10,7 @@ from lemon.attention.graph import Graph
 @torch.no_grad()
 def eager(model, ids):
     """The maps as (layer, head, query, key), and the logits."""
-    model = copy.deepcopy(model)
+    model = copy.deepcopy(model).cpu()
     model.set_attn_implementation("eager")
     output = model(torch.tensor([ids]), output_attentions=True, use_cache=False)
     return torch.cat(output.attentions), output.logits[0]
@@ -56,6 +56,7 @@ def graph(model, prompt, response):
 
 
 def assert_same_graph(actual, expected, tolerance=1e-4):
+    actual, expected = (x.map(torch.Tensor.cpu) for x in (actual, expected))
     for ours, theirs in zip(actual.tensors(), expected.tensors(), strict=True):
         if ours is actual.focus:  # Rounding decides between two places with the same weight.
             attends = expected.heads[..., 7:8] > 0

@@ -108,7 +108,7 @@ def test_a_compiled_llm_is_read_uncompiled_and_stays_compiled(part, fullgraph, t
     assert_right(model, tokenizer, plain=tiny.llm(num_hidden_layers=1))
     assert not graphs
     with torch.no_grad():
-        model(torch.tensor([tiny.ids(4)]), use_cache=False)
+        model(tiny.batch(tiny.ids(4)), use_cache=False)
     assert graphs
 
 

@@ -1,5 +1,7 @@
 """Random-weight LLMs of real architectures, a tokenizer for them, and an untrained monitor."""
 
+import os
+
 import torch
 from tokenizers import (
     Tokenizer,
@@ -17,6 +19,7 @@ from lemon.nn.config import NetworkConfig
 from lemon.trained import build_network
 from pipeline.methods import METHODS
 
+DEVICE = os.environ.get("LEMON_TEST_DEVICE", "cpu")
 VOCABULARY = 320
 WINDOW = 12
 BOS, EOS, TURN = "<s>", "<|im_end|>", "<|im_start|>"
@@ -85,7 +88,7 @@ def llm(architecture="llama", seed=0, attention=None, **changes):
     settings |= (ARCHITECTURES | _OTHERS)[architecture] | changes
     torch.manual_seed(seed)
     config = AutoConfig.for_model(architecture, **settings)
-    return AutoModelForCausalLM.from_config(config, attn_implementation=attention).eval()
+    return AutoModelForCausalLM.from_config(config, attn_implementation=attention).eval().to(DEVICE)
 
 
 def tokenizer(template=None):
@@ -137,6 +140,10 @@ def monitor(method="lemon"):
 def ids(count, seed=0):
     """Few distinct tokens, so that n-grams repeat."""
     return torch.randint(3, 9, (count,), generator=torch.Generator().manual_seed(seed)).tolist()
+
+
+def batch(ids):
+    return torch.tensor([ids], device=DEVICE)
 
 
 def save(folder, architecture="llama", seed=0, template=None, **changes):

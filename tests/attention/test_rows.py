@@ -13,17 +13,17 @@ from tests import reference, tiny
 def test_tapped_rows_equal_eager_attention(architecture, count):
     model, ids, calls = tiny.llm(architecture), tiny.ids(3 * tiny.WINDOW), []
     with torch.no_grad(), tap(model, calls.append):
-        model(torch.tensor([ids]))
+        model(tiny.batch(ids))
     assert all(call.weights is None for call in calls), "the LLM left its fused kernel"
     rows = attention_rows([call.last(count) for call in calls], len(ids), model.device)[0]
     torch.testing.assert_close(
-        rows, reference.eager(model, ids)[0][:, :, -count:], atol=1e-5, rtol=0
+        rows.cpu(), reference.eager(model, ids)[0][:, :, -count:], atol=1e-5, rtol=0
     )
 
 
 @pytest.mark.parametrize("attention", ["sdpa", "eager"])
 def test_a_tap_changes_no_logit_and_leaves_nothing_behind(attention):
-    model, ids = tiny.llm(attention=attention), torch.tensor([tiny.ids(20)])
+    model, ids = tiny.llm(attention=attention), tiny.batch(tiny.ids(20))
     before = dict(ALL_ATTENTION_FUNCTIONS)
     with tap(model, lambda call: None):
         tapped = model(ids).logits

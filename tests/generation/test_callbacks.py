@@ -42,7 +42,7 @@ def test_a_callback_that_runs_the_llm_changes_nothing(callback, options, tokeniz
     expected = generate(monitored, callback, lambda: None, **options)
     assert len(expected.tokens) == 6
     for run in (
-        lambda: monitored.model(torch.tensor([tiny.ids(5)])),
+        lambda: monitored.model(tiny.batch(tiny.ids(5))),
         lambda: monitored.score("Who?", " Ben."),
         lambda: monitored.generate("Who?", max_new_tokens=2, decline_at=1),
     ):
@@ -66,6 +66,6 @@ def test_a_streamer_gets_what_the_llm_itself_would_give_it(tokenizer):
         return {"streamer": SimpleNamespace(put=put, end=end), "max_new_tokens": 4}
 
     monitored.generate(tiny.TEXT, decline_at=1, **options(ours))
-    monitored.model.generate(torch.tensor([monitored.encoder.prompt(tiny.TEXT)]), **options(theirs))
+    monitored.model.generate(tiny.batch(monitored.encoder.prompt(tiny.TEXT)), **options(theirs))
     assert ours == theirs
     assert len(ours) == 6

@@ -28,7 +28,7 @@ def scores(report):
 
 def plain_ids(monitored, prompt, **options):
     """What the LLM writes with no monitor."""
-    ids = torch.tensor([monitored.encoder.prompt(prompt)])
+    ids = tiny.batch(monitored.encoder.prompt(prompt))
     output = monitored.model.generate(
         ids, attention_mask=torch.ones_like(ids), pad_token_id=1, **options
     )
@@ -101,9 +101,8 @@ def test_a_monitor_that_reads_some_layers_reads_the_same_ones_live_and_in_replay
     monitor = replace(tiny.monitor(), max_layers=2)
     monitored = monitor.attach(tiny.llm(num_hidden_layers=5), tokenizer)
     graph = replayed(monitored, tiny.TEXT, plain_ids(monitored, tiny.TEXT, **LONG))
-    expected = (
-        tiny.monitor().network(graph.map_heads(lambda tensor: tensor[:, :, [1, 3]])).sigmoid()
-    )
+    network = tiny.monitor().network.to(tiny.DEVICE)
+    expected = network(graph.map_heads(lambda tensor: tensor[:, :, [1, 3]])).sigmoid()
     torch.testing.assert_close(monitored.scorer.scores(graph), expected)
     assert scores(monitored.generate(tiny.TEXT, **LONG)) == pytest.approx(
         expected[0].tolist(), abs=1e-4
@@ -142,7 +141,7 @@ def test_a_left_padded_batch_equals_one_at_a_time(architecture):
 
 def test_a_row_ended_by_the_callers_criterion_gets_no_padding():
     def halt_first_row(ids, llm_scores):
-        return torch.tensor([True, False])
+        return ids.new_tensor([1, 0]).bool()
 
     first, second = attach().generate(
         PROMPTS[:2], stopping_criteria=[halt_first_row], pad_token_id=9, **LONG
