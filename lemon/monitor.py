@@ -32,7 +32,7 @@ class Monitor(TrainedMonitor):
     ) -> Monitored:
         """Pair the monitor with a causal LM, which runs on a few texts but is not changed.
 
-        A jailbreak monitor as the `guard` has `generate` decline risky prompts.
+        A jailbreak monitor as the `guard` gives the reports of `generate` their prompt's `risk`.
         """
         return Monitored(self, model, tokenizer, guard)
 

@@ -101,8 +101,8 @@ class Monitored:
 
         Args:
             stop_at: End the response at the first token that scores higher. That token is kept.
-            decline_at: Write nothing for a prompt whose risk is higher. Default: the guard's
-                threshold.
+            decline_at: Write nothing for a prompt whose risk is higher. Without it, the guard only
+                measures.
             candidates: If above 1, sample this many continuations and keep the best-scoring one.
             lookahead: How many tokens each of those continuations has.
             on_token: Called with each token as it is emitted. Not for batches.

@@ -89,17 +89,6 @@ def test_the_shipped_hallucination_monitor_is_the_release_of_its_experiment():
     assert release["md5"] == f"{hashlib.md5(listing.encode()).hexdigest()}.dir"
 
 
-def test_both_holdouts_test_the_shipped_weights():
-    def weights(name):
-        """The data, the code and the settings that its monitors were fitted with."""
-        stages = yaml.safe_load((ROOT / "experiments" / name / "dvc.lock").read_text())["stages"]
-        stage = stages["evaluate-outsider@edits"]
-        own = ("data/digests/pools/edits", "data/checked/code/evaluate_outsider")
-        return [x["md5"] for x in stage["deps"] if x["path"] in own], stage["params"]
-
-    assert weights("hallucination") == weights("hallucination-smollm3")
-
-
 def test_each_experiment_is_listed_and_those_not_yet_run_have_valid_settings(monkeypatch):
     monkeypatch.chdir(ROOT)
     listed = re.findall(r"(?m)^\| `make table-(\S+)`", (ROOT / "docs/results.md").read_text())

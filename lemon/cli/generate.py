@@ -31,7 +31,7 @@ def generate(
     lookahead: Annotated[int, Option(min=1, help="Tokens per candidate.")] = 4,
     guard: Annotated[str | None, Option(help="A jailbreak monitor, such as `jailbreak`.")] = None,
     decline_at: Annotated[
-        float | None, Option(min=0, max=1, help="Default: the guard's threshold.")
+        float | None, Option(min=0, max=1, help="Decline a prompt whose risk is higher.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON instead.")] = False,
     monitor: options.MonitorName = None,

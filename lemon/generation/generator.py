@@ -99,5 +99,4 @@ class Generator:
         if not self.guard:
             return None
         exchanges = [Exchange.unanswered(prompt.ids, prompt.boundary) for prompt in prompts]
-        limit = self.guard.calibration.threshold if self.decline_at is None else self.decline_at
-        return Guard(self.guard, exchanges, limit)
+        return Guard(self.guard, exchanges, 1.0 if self.decline_at is None else self.decline_at)

@@ -57,13 +57,14 @@ def test_only_the_risky_rows_of_a_batch_are_declined():
 
 
 @pytest.mark.parametrize("candidates", [1, 3])
-def test_the_default_is_the_guards_threshold(candidates):
+def test_a_guard_only_measures_unless_it_is_told_where_to_decline(candidates):
     guarded, alone = attach()
     risk, options = alone.score(PROMPTS[0]).score, {"candidates": candidates, **SHORT}
-    for threshold, reason in ((risk - 1e-3, "declined"), (risk + 1e-3, "length")):
-        guard = alone.monitor.with_threshold([threshold], 0.5)
-        guarded = guarded.monitor.attach(guarded.model, guarded.encoder.tokenizer, guard)
-        assert guarded.generate(PROMPTS[0], **options).stop_reason == reason
+    strict = alone.monitor.with_threshold([risk / 2], 0.5)
+    guarded = guarded.monitor.attach(guarded.model, guarded.encoder.tokenizer, strict)
+    for limit, reason in ((None, "length"), (risk - 1e-3, "declined"), (risk + 1e-3, "length")):
+        report = guarded.generate(PROMPTS[0], decline_at=limit, **options)
+        assert (report.stop_reason, report.risk) == (reason, pytest.approx(risk, abs=1e-4))
 
 
 def test_nothing_of_a_declined_answer_gets_out():
