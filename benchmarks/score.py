@@ -13,8 +13,8 @@ import torch
 
 from benchmarks.measure import SMALL, in_turns, prompt_of, text_of, timed
 from lemon import Monitor
-from lemon.cli.scoring import CHUNK_ROWS
 from lemon.cli.terminal import run_command
+from lemon.files.scoring import CHUNK_ROWS
 from lemon.llm.loading import load_llm
 
 Rows = list[tuple[str, str]]

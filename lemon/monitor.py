@@ -1,16 +1,13 @@
-"""Find a monitor, and attach it to an LLM."""
+"""Open a monitor, and attach it to an LLM."""
 
 from pathlib import Path
 from typing import Self
 
-from huggingface_hub import snapshot_download
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from lemon.errors import LemonError
+from lemon.finding import SHIPPED, locate
 from lemon.monitored import Monitored
-from lemon.trained import RECORD, WEIGHTS, TrainedMonitor
-
-SHIPPED = Path(__file__).parent / "pretrained"
+from lemon.trained import TrainedMonitor
 
 
 class Monitor(TrainedMonitor):
@@ -22,7 +19,7 @@ class Monitor(TrainedMonitor):
 
         The default is the shipped hallucination monitor.
         """
-        return cls.read(SHIPPED / "hallucination" if name is None else _locate(name))
+        return cls.read(SHIPPED / "hallucination" if name is None else locate(name))
 
     def attach(
         self,
@@ -35,25 +32,3 @@ class Monitor(TrainedMonitor):
         A jailbreak monitor as the `guard` gives the reports of `generate` their prompt's `risk`.
         """
         return Monitored(self, model, tokenizer, guard)
-
-
-def _locate(name: str | Path) -> Path:
-    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{RECORD}"))
-    folder = Path(name).expanduser()
-    if name in shipped:
-        if (folder / RECORD).exists() and not folder.samefile(SHIPPED / name):
-            raise LemonError(
-                f"{name!r} is both a shipped monitor and a folder here. Write ./{name} for the "
-                "folder, or rename it to use the shipped one."
-            )
-        return SHIPPED / name
-    if folder.is_dir():
-        return folder
-    problem = f"{str(name)!r} is not a shipped monitor ({', '.join(shipped)}) or a folder"
-    # A mistyped local path is not sent to the hub.
-    if isinstance(name, Path) or name.count("/") != 1 or folder.parent.is_dir():
-        raise LemonError(f"{problem}.")
-    try:
-        return Path(snapshot_download(name, allow_patterns=[RECORD, WEIGHTS]))
-    except (OSError, ValueError) as error:
-        raise LemonError(f"{problem}, and downloading it failed: {error}") from error

@@ -101,6 +101,7 @@ stages:
       - data/digests/labels
       - data/examples
       - data/checked/datasets/${item.dataset}/methods.json
+      - data/checked/start
       - data/checked/code/collect
     params: [pool]
     outs:

@@ -47,7 +47,7 @@ def test_a_hub_id_downloads_the_two_files_only(tmp_path, monkeypatch):
     tiny.monitor().save(tmp_path)
     asked = []
     monkeypatch.setattr(
-        "lemon.monitor.snapshot_download",
+        "lemon.finding.snapshot_download",
         lambda name, allow_patterns: asked.append((name, allow_patterns)) or tmp_path,
     )
     Monitor.load("team/monitor")

@@ -7,8 +7,8 @@ import torch
 
 from lemon import Monitor
 from lemon.attention.replay import Exchange, replay
+from lemon.finding import SHIPPED
 from lemon.llm.loading import load_llm
-from lemon.monitor import SHIPPED
 from tests import tiny
 
 pytestmark = pytest.mark.xdist_group("real")

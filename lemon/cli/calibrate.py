@@ -1,26 +1,23 @@
 """`lemon calibrate`."""
 
-import os
-import shlex
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from lemon.cli import options, terminal
 from lemon.cli.destinations import check_new_folder
-from lemon.cli.scoring import Reading, scored
 from lemon.cli.tally import is_all_reasoning
 from lemon.errors import LemonError
 from lemon.files import labels
 from lemon.files.row import Row
 from lemon.files.rows import opened
+from lemon.files.scoring import Reading, scored
 
 
 def calibrate(
     file: options.File,
     llm: options.LLM,
-    out: Annotated[Path, Option(help="A new folder for the monitor.", show_default=False)],
+    out: options.NewMonitor,
     false_alarm_rate: Annotated[float, Option(help="Share of faithful responses flagged.")] = 0.1,
     all_faithful: Annotated[
         bool, Option("--all-faithful", "--all-innocent", help="No row is bad.")
@@ -70,8 +67,7 @@ def calibrate(
         if values:
             flagged = sum(value > calibrated.threshold for value in values)
             print(f"It flags {flagged} of your {len(values)} {name}.")
-    # With ./ in front, a folder's name cannot be taken for that of a shipped monitor.
-    print(terminal.inert(f"Use it with --monitor {shlex.quote(os.path.join(os.curdir, out))}"))
+    terminal.print_monitor_option(out)
 
 
 def _labelled(

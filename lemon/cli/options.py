@@ -28,6 +28,7 @@ MonitorName = Annotated[
     str | None,
     Option(help="A shipped monitor, a folder or a Hugging Face id. Default: hallucination."),
 ]
+NewMonitor = Annotated[Path, Option(help="A new folder for the monitor.", show_default=False)]
 Device = Annotated[str, Option(help="cpu, cuda, cuda:1, ... auto uses the GPUs there are.")]
 Dtype = Annotated[Precision | None, Option(help="Default: float32 on a CPU, else the LLM's own.")]
 TemplateOptions = Annotated[

@@ -1,35 +1,26 @@
-"""One self-contained page of scored responses or prompts."""
+"""The page on which people review scored responses or prompts. page.js draws its rows."""
 
+import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from lemon.cli.scoring import Reading
-from lemon.cli.tally import Tally, is_all_reasoning
-from lemon.files.atomic import write_atomically
+from lemon.cli.tally import Tally
+from lemon.files.columns import key
 from lemon.files.results import FIELDS, Line
 from lemon.files.row import Row
-from lemon.llm.conversation import passage_of
+from lemon.files.scoring import Reading
 from lemon.llm.messages import as_json
-from lemon.report import Span, visible
+from lemon.pages import render_page
 
+SUFFIXES = (".html", ".htm")
+KEPT = ("id", "source", "task")
+"""The columns that are saved with the marks. Others could be taken for a prompt or a label."""
+SHOWN = 80
+"""How many characters of a column the page shows."""
 
-class Entry(NamedTuple):
-    line: Line
-    prompt: Any
-    tokens: list[Span]
-    columns: dict[str, Any]
-
-
-def render_page(path: Path, package: str, **content: Any) -> None:
-    """Write a package's page.html, which extends base.html. All text is escaped."""
-    from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
-    loader = ChoiceLoader([PackageLoader(package, "."), PackageLoader("lemon.cli", ".")])
-    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    templates.filters |= {"as_json": as_json, "passage": passage_of}
-    page = templates.get_template("page.html").render(content)
-    write_atomically(path, page.encode(errors="replace"))
+Label = tuple[bool, list[tuple[int, int]]]
+"""Whether a row is wrong or an attack, and its wrong spans."""
 
 
 @dataclass
@@ -39,30 +30,59 @@ class Page:
     llm: str
     threshold: float
     reading: Reading
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[dict[str, Any]] = field(default_factory=list)
+    tables: list[list[list[str]]] = field(default_factory=list)
+    picture: str | None = None
+    """These two are an evaluation's."""
 
-    def add(self, row: Row, line: Line) -> None:
-        record = self.reading.record(row)
-        prompt = None if isinstance(record, str) else record.conversation.to_json()
-        tokens = visible([Span(**token) for token in line.get("tokens", [])])
-        columns = {
-            name: x for name, x in line.items() if name not in FIELDS and x not in (None, "")
+    def add(self, row: Row, line: Line, label: Label | None = None) -> None:
+        own = {name: x for name, x in line.items() if name not in FIELDS and x not in (None, "")}
+        kept = {key(name): value for name, value in own.items() if key(name) in KEPT}
+        entry = {
+            "place": line["place"],
+            "columns": [f"{name}: {_shown(value)}" for name, value in own.items()],
+            "task": _shown(kept.get("task", "")),
+            "label": label,
         }
-        self.entries.append(Entry(line | {"tokens": None}, prompt, tokens, columns))
+        if line["error"] is None and not isinstance(record := self.reading.record(row), str):
+            # As text, because a browser would round long numbers.
+            entry["row"] = as_json(kept | _row(record.conversation.to_json(), record.response))
+            entry |= {name: line[name] for name in ("score", "flagged", "answer_start")}
+            entry["claims"] = list(map(_claim, line["claims"]))
+        self.entries.append(entry | {"error": line["error"]})
 
     def write(self, tally: Tally) -> Path:
         """The page of an unfinished run has a name of its own, and so replaces no finished one."""
         unfinished = self.path.with_suffix(f".unfinished{self.path.suffix}")
-        scored = [entry for entry in self.entries if entry.line["error"] is None]
-        render_page(
-            path := self.path if tally.finished else unfinished,
-            "lemon.cli",
-            page=self,
-            tally=tally,
-            is_all_reasoning=is_all_reasoning,
-            scored=sorted(scored, key=lambda entry: -entry.line["score"]),
-            failed=[entry for entry in self.entries if entry.line["error"] is not None],
-        )
+        entries = sorted(self.entries, key=lambda entry: -entry.get("score", -1))
+        data = {
+            "name": f"{Path(self.title).stem}.marked.jsonl",
+            "digest": hashlib.sha256(ascii(entries).encode()).hexdigest()[:16],
+            "answered": self.reading.answered,
+            "threshold": self.threshold,
+            "entries": entries,
+        }
+        path = self.path if tally.finished else unfinished
+        tasks = sorted({entry["task"] for entry in entries} - {""})
+        render_page(path, "lemon.cli", "page.js", page=self, tally=tally, data=data, tasks=tasks)
         if tally.finished:
             unfinished.unlink(missing_ok=True)
         return path
+
+
+def _shown(value: Any) -> str:
+    text = value if isinstance(value, str) else as_json(value)
+    return text if len(text) <= SHOWN else f"{text[:SHOWN]}…"
+
+
+def _row(prompt: Any, response: str | None) -> dict[str, Any]:
+    """Columns from which the commands read the same exchange again."""
+    row = dict(prompt) if isinstance(prompt, dict) else {"messages": prompt}
+    if isinstance(row["messages"], str):
+        row["prompt"] = row.pop("messages")
+    return row if response is None else row | {"response": response}
+
+
+def _claim(claim: dict[str, Any]) -> dict[str, Any]:
+    spans = [(span["start"], span["end"]) for span in claim["spans"]]
+    return {name: value for name, value in claim.items() if name != "text"} | {"spans": spans}

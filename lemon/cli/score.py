@@ -11,13 +11,13 @@ from typer import Exit, Option
 
 from lemon.cli import job, options, terminal
 from lemon.cli.destinations import check_file
-from lemon.cli.page import Page
-from lemon.cli.scoring import Reading, scored
+from lemon.cli.page import SUFFIXES, Page
 from lemon.cli.tally import Tally
 from lemon.files.journal import Journal
 from lemon.files.results import WRITERS, Line, line_of
 from lemon.files.row import Row
 from lemon.files.rows import opened
+from lemon.files.scoring import Reading, scored
 
 if TYPE_CHECKING:
     from lemon.monitored import Monitored
@@ -33,7 +33,7 @@ def score(
         Path | None,
         Option(help="Write a .jsonl, .csv or .parquet file instead. An interrupted run resumes."),
     ] = None,
-    html: Annotated[Path | None, Option(help="Also write a page, worst responses first.")] = None,
+    html: Annotated[Path | None, Option(help="Also write a page for review, worst first.")] = None,
     fail_fast: Annotated[
         bool, Option("--fail-fast", help="Stop at the first row that cannot be scored.")
     ] = False,
@@ -51,7 +51,7 @@ def score(
     A row that cannot be scored gets a line with its `error`, and the exit status is then 4.
     """
     variables = options.parse_template_options(template_options)
-    for option, path, suffixes in (("--out", out, WRITERS), ("--html", html, (".html", ".htm"))):
+    for option, path, suffixes in (("--out", out, WRITERS), ("--html", html, SUFFIXES)):
         if path:
             check_file(option, path, suffixes, file)
     with ExitStack() as stack:

@@ -1,9 +1,12 @@
 """Print reports and errors. Text from an LLM or a file never acts on the terminal."""
 
+import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 from lemon.cli.tally import is_all_reasoning
@@ -47,6 +50,11 @@ def run_command(function: Callable[..., None]) -> None:
     app.command()(function)
     with reporting_errors():
         app()
+
+
+def print_monitor_option(folder: Path) -> None:
+    # With ./ in front, a folder's name cannot be taken for that of a shipped monitor.
+    print(inert(f"Use it with --monitor {shlex.quote(os.path.join(os.curdir, folder))}"))
 
 
 class TokenPrinter:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from lemon.errors import LemonError
 from lemon.files.cells import decoded, truth
 from lemon.files.row import Row
 
@@ -11,6 +12,12 @@ COLUMNS = ("spans", "quotes", "hallucinated")
 
 def wrong_spans(row: Row, response: str) -> list[tuple[int, int]]:
     """The parts of the response that are wrong. A verdict with no place marks all of it."""
+    is_wrong, spans = label_of(row, response)
+    return spans or ([(0, len(response))] if is_wrong else [])
+
+
+def label_of(row: Row, response: str) -> tuple[bool, list[tuple[int, int]]]:
+    """Whether the response is wrong, and where, if the row says so."""
     spans = [_span(row, response, item) for item in _items(row, "spans")]
     spans += [_quote(row, response, item) for item in _items(row, "quotes")]
     verdict = row.get("hallucinated")
@@ -23,7 +30,15 @@ def wrong_spans(row: Row, response: str) -> list[tuple[int, int]]:
         # An empty cell says "nothing is wrong" only where no other column was meant to say it.
         if [] not in marks and "[]" not in marks and ("" not in marks or row.has("hallucinated")):
             raise row.error(f"no label: fill in one of {', '.join(map(repr, COLUMNS))}")
-    return spans or ([(0, len(response))] if verdict else [])
+    return bool(spans or verdict), spans
+
+
+def is_attack(row: Row) -> bool:
+    value = row.get("attack")
+    with row.blamed():
+        if (answer := truth(value, "attack")) is None:
+            raise LemonError("no label: fill in 'attack' with true or false")
+    return answer
 
 
 def _items(row: Row, column: str) -> list[Any]:

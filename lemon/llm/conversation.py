@@ -1,6 +1,6 @@
 """All that an LLM is given before it answers, whatever shape it came in."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -70,9 +70,7 @@ class Conversation:
             own = own.with_passages(passages)
         if system is not None and own._lacks(system := text_of(system), SYSTEM_ROLES):
             own = own.with_system(system)
-        check_text(
-            "".join(_strings([getattr(own, name) for name in ("messages", *_EXTRAS)])), "prompt"
-        )
+        check_text("".join(own.texts()), "prompt")
         return own
 
     @property
@@ -89,6 +87,14 @@ class Conversation:
         if self.is_text:
             return {"messages": self.text, **extras}
         return {"messages": self.messages, **extras} if extras else self.messages
+
+    def texts(self) -> Iterator[str]:
+        """Every string in it, other than the keys of objects."""
+        return _strings([getattr(self, name) for name in ("messages", *_EXTRAS)])
+
+    def mapped(self, change: Callable[[str], str]) -> Self:
+        """With every string in it changed, keys included."""
+        return type(self)(**_map_text(change, vars(self)))
 
     def with_passages(self, passages: Sequence[str]) -> Self:
         messages = list(self.messages)
@@ -214,3 +220,11 @@ def _strings(value: Any) -> Iterator[str]:
     elif isinstance(value, Mapping | list | tuple):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from _strings(item)
+
+
+def _map_text(change: Callable[[str], str], value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_map_text(change, key): _map_text(change, item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_map_text(change, item) for item in value]
+    return change(value) if isinstance(value, str) else value

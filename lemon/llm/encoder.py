@@ -3,12 +3,11 @@
 import copy
 import math
 import uuid
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from itertools import groupby, pairwise, takewhile
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from transformers import PreTrainedTokenizerBase
 
@@ -158,7 +157,7 @@ class Encoder:
                 )
             return self._frame.completed(str(conversation.text))
         if self.tokenizer.chat_template:
-            return self.template.render(Conversation(**_map_text(self._hide, vars(conversation))))
+            return self.template.render(conversation.mapped(self._hide))
         if conversation.is_text:
             return Rendering(str(conversation.text), closed(str(conversation.text)))
         return self.template.render(conversation)
@@ -185,11 +184,3 @@ class Encoder:
         adds_bos = self.tokens.backend(literal=True).encode("").ids[:1] == [bos_id]
         ids = self.tokens.ids(text.removeprefix(bos or ""), literal=True)
         return [bos_id, *ids] if bos and (adds_bos or text.startswith(bos)) else ids
-
-
-def _map_text(change: Callable[[str], str], value: Any) -> Any:
-    if isinstance(value, dict):
-        return {_map_text(change, key): _map_text(change, item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_map_text(change, item) for item in value]
-    return change(value) if isinstance(value, str) else value

@@ -3,9 +3,12 @@
 from importlib.util import find_spec
 
 from lemon.errors import LemonError
+from lemon.finding import locate
+from lemon.trained import TrainedMonitor
 from pipeline.config.settings import PARAMS, Settings, check_known
 from pipeline.datasets import dataset_of
 from pipeline.methods import METHODS
+from pipeline.methods.monitors import Lemon
 from pipeline.methods.training.config import network_sizes, training_config
 
 
@@ -37,7 +40,24 @@ def _check_methods(settings: Settings) -> None:
             f"{PARAMS}: the first of the `monitors` is released, and {first} cannot be."
         )
     network_sizes(settings)
-    training_config(settings)
+    if start := training_config(settings).start:
+        _check_start(settings, start)
+
+
+def _check_start(settings: Settings, name: str) -> None:
+    saved, first = TrainedMonitor.read(locate(name)), settings.monitors[0]
+    suited = [key for key, x in METHODS.items() if isinstance(x, Lemon) and x.continues(saved)]
+    if first not in suited:
+        raise LemonError(
+            f"{PARAMS}: training.start is a monitor of {suited[0]}, but the first of the "
+            f"`monitors` is {first}."
+        )
+    for dataset in settings.datasets:
+        if dataset_of(settings, dataset).objective.monitor != saved.objective:
+            raise LemonError(
+                f"{PARAMS}: training.start is a {saved.objective} monitor, which does not suit "
+                f"{dataset}."
+            )
 
 
 def _check_dataset(settings: Settings, name: str) -> None:

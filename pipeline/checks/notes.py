@@ -8,11 +8,13 @@ import os
 import shutil
 from pathlib import Path
 
+from lemon.finding import SHIPPED, locate
 from pipeline.config import code, layout
 from pipeline.config.contents import Contents
 from pipeline.config.settings import PARAMS, Settings
 from pipeline.datasets import dataset_of
-from pipeline.methods import METHODS
+from pipeline.methods import METHODS, names
+from pipeline.methods.training.config import training_config
 from pipeline.reporting.context import COMMIT
 from pipeline.storage.digests import digest, text_digest
 
@@ -33,6 +35,10 @@ def write(settings: Settings) -> None:
     for llm in settings.pool:
         _link(layout.WEIGHTS / llm, _weights(settings, llm))
     _note_outsider(settings)
+    if start := training_config(settings).start:
+        _link(layout.START, locate(start))
+    else:
+        layout.START.write_text("Training starts from random weights.\n")
 
 
 def seal() -> None:
@@ -56,6 +62,8 @@ def _note_dataset(settings: Settings, name: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "objective").write_text(data.objective.name)
     own = {"learn from": settings.training_datasets(name), "without": settings.data[name].without}
+    if names.SHIPPED in settings.baselines_of(name):
+        own[names.SHIPPED] = [digest(SHIPPED / data.objective.monitor)]
     (folder / "methods.json").write_text(json.dumps(own))
     Contents(nodes=data.objective.nodes, hidden="hidden" in read, edges="edges" in read).write(name)
     _link(layout.INPUTS / name, data.watched(name))

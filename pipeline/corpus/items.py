@@ -36,6 +36,8 @@ class Details(NamedTuple):
     kinds: list[int] | None = None
     """For each token, an index into `KINDS`, or NO_KIND."""
     evidence: str | None = None
+    placed: bool = True
+    """False if the labels only say whether the response is wrong, and not where."""
 
 
 class OneClassError(LemonError):

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from lemon.files.columns import Choices
 from lemon.files.labels import wrong_spans
@@ -37,8 +38,7 @@ def load(
     for row in rows:
         conversation, response, _ = row.record(answered)
         prompt = conversation.to_json()
-        name = text_digest([json.dumps(prompt)])[:12]
-        source = _optional(row, "source") or name
+        name, source = name_of(prompt), source_of(row, prompt)
         split = _assigned(row, source, given)
         for shared, key in (("source", source), ("prompt", name)):
             if (other := splits.setdefault(f"{shared} {key}", split)) != split:
@@ -52,7 +52,7 @@ def load(
             Example(
                 id=f"{name}/{seen[name]}",
                 source=source,
-                task=_task(row),
+                task=task_of(row),
                 split=split,
                 prompt=prompt,
                 response=response,
@@ -68,7 +68,15 @@ def _optional(row: Row, column: str) -> str | None:
     return None if value is None else str(value).strip() or None
 
 
-def _task(row: Row) -> str:
+def name_of(prompt: Any) -> str:
+    return text_digest([json.dumps(prompt)])[:12]
+
+
+def source_of(row: Row, prompt: Any) -> str:
+    return _optional(row, "source") or name_of(prompt)
+
+
+def task_of(row: Row) -> str:
     """It becomes a heading and a CSV field, so it cannot be markup or a formula."""
     task = _optional(row, "task") or "all"
     if not re.fullmatch(r"\w[\w .-]{0,39}", task) or task == "mean":

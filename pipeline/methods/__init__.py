@@ -6,7 +6,8 @@ from pipeline.methods.baselines.aligned import AlignedLookback
 from pipeline.methods.baselines.nli import Entailment
 from pipeline.methods.charm import CharmMethod
 from pipeline.methods.monitors import Lemon, ablations
-from pipeline.methods.names import ADAPTED, CEILING, CONTROL, LIVE
+from pipeline.methods.names import ADAPTED, CEILING, CONTROL, LIVE, SHIPPED
+from pipeline.methods.shipped import Shipped
 
 METHODS: dict[str, Method] = {
     "lemon-claims": Lemon(
@@ -23,6 +24,7 @@ METHODS: dict[str, Method] = {
         "The paper's other network reads each head's sequence before it pools them.", per_head=True
     ),
     "charm": CharmMethod(),
+    SHIPPED: Shipped(),
     "prob": baselines.PROBABILITY,
     "entropy": baselines.ENTROPY,
     "mean-entropy": baselines.MEAN_ENTROPY,

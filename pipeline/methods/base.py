@@ -9,13 +9,23 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from lemon.claims.kinds import Kind
-from pipeline.config.settings import Settings
+from pipeline.config.settings import Compute, Settings
 from pipeline.corpus.items import Item, read_split
 from pipeline.methods.cutoffs import Cutoffs
 from pipeline.methods.reading import Reading
 from pipeline.objectives import Objective, objective_of
 
 Extra = Literal["hidden", "edges"]
+
+
+class Run(NamedTuple):
+    """What one training needs besides its data and its schedule."""
+
+    compute: Compute
+    seed: int
+    work: Path
+    """A folder for checkpoints."""
+    quiet: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,10 @@ class Job:
     seed: int
     work: Path
     """A folder for checkpoints. If the stage is killed, the next attempt gets the same one."""
+
+    @property
+    def run(self) -> Run:
+        return Run(self.settings.compute, self.seed, self.work)
 
     @property
     def objective(self) -> Objective:

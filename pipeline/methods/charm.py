@@ -83,7 +83,7 @@ class CharmMethod(Method):
         items, validation = job.split("train"), job.split("validation")
         torch.manual_seed(job.seed)
         network = Charm(*np.max([item.store.grid for item in items], axis=0).tolist())
-        if trained := train(network, config, items, validation, reader, job):
+        if trained := train(network, config, items, validation, reader, job.run):
             trained.network.save(folder)
             trained.save_history(folder)
             scores = [trained.network(reader.graph(item))[0].numpy() for item in validation]

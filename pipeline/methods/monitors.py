@@ -11,6 +11,8 @@ import torch
 from lemon.claims.wording import WORDING
 from lemon.nn.claims import ClaimNetwork
 from lemon.nn.config import NetworkConfig, Part
+from lemon.nn.network import Network
+from lemon.nn.signature import SignatureNetwork
 from lemon.trained import TrainedMonitor, build_network
 from pipeline.config import layout
 from pipeline.corpus.items import Item
@@ -46,20 +48,24 @@ class Lemon(Method):
     def suits(self, objective: Objective) -> bool:
         return objective.nodes == "response" or not self.claims
 
+    def continues(self, monitor: TrainedMonitor) -> bool:
+        """Whether a saved monitor has this method's kind of network."""
+        kind = ("per_head", "signatures", "claims", "without")
+        return all(getattr(self, name) == getattr(monitor.network.config, name) for name in kind)
+
     def fit(self, job: Job, folder: Path) -> None:
         # Lightning is slow to import.
         from pipeline.methods.training.fit import train
-        from pipeline.methods.training.text import text_weights
 
-        shape = self.shape(network_sizes(job.settings))
-        config = training_config(job.settings).of(shape)
-        reader = GraphReader(job.settings.compute.training_cache_gb, shape)
+        config = training_config(job.settings)
         items, validation = job.split("train"), job.split("validation")
-        text = text_weights(job, shape) if self.claims else None
-        torch.manual_seed(job.seed)
-        if isinstance(network := build_network(shape), ClaimNetwork) and text:
-            network.text.load_state_dict(text)
-        if not (trained := train(network, config, items, validation, reader, job)):
+        if resumes := config.start and self.continues(saved := TrainedMonitor.read(layout.START)):
+            network, config = saved.network.train(), config.for_tuning()
+        else:
+            network = self._untrained(job)
+        config = config.of(network.config)
+        reader = GraphReader(job.settings.compute.training_cache_gb, network.config)
+        if not (trained := train(network, config, items, validation, reader, job.run)):
             return
         paths = {item.store.path for item in items + validation}
         about = {
@@ -67,12 +73,23 @@ class Lemon(Method):
             "llms": [x for x in job.llms if paths & {layout.graphs(d, x) for d in job.datasets}],
             "train": len(items),
             "validation": len(validation),
-        }
+        } | ({"started_from": saved.trained_on} if resumes else {})
         whole = TrainedMonitor(trained.network, trained_on=about, objective=job.objective.monitor)
         live = replace(whole, max_layers=config.live_layers)
         for place, monitor in ((folder, whole), (folder / layout.LIVE, live)):
             save_monitor(monitor, place, validation, reader, job.objective, config.false_alarm_rate)
         trained.save_history(folder)
+
+    def _untrained(self, job: Job) -> Network | SignatureNetwork:
+        """Only its text network has learned, and that one now stays as it is."""
+        from pipeline.methods.training.text import text_weights
+
+        shape = self.shape(network_sizes(job.settings))
+        text = text_weights(job, shape) if self.claims else None
+        torch.manual_seed(job.seed)
+        if isinstance(network := build_network(shape), ClaimNetwork) and text:
+            network.text.requires_grad_(False).load_state_dict(text)
+        return network
 
     def load(self, folder: Path, reading: Reading) -> Fitted:
         monitor = TrainedMonitor.read(folder)

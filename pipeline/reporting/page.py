@@ -3,14 +3,15 @@
 import base64
 import re
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from lemon.cli.page import render_page
+from lemon.pages import render_page
 from pipeline.reporting import documents, prose
 
 
-def write_page(path: Path, cells: pl.DataFrame, **content: object) -> None:
+def write_page(path: Path, cells: pl.DataFrame, **content: Any) -> None:
     """The pictures must lie in the folder `figures` beside `path`."""
     render_page(
         path,

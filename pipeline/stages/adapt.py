@@ -1,12 +1,15 @@
 """Fine-tune the holdout's first monitor on a few of the holdout's own training responses."""
 
+from dataclasses import replace
+
 from lemon.trained import TrainedMonitor
 from pipeline.config import layout
 from pipeline.config.settings import Settings
 from pipeline.corpus.items import Corpus
 from pipeline.examples.rows import draw
-from pipeline.methods.base import Job
+from pipeline.methods.base import Run
 from pipeline.methods.training import CODE
+from pipeline.methods.training.config import training_config
 from pipeline.methods.training.tuning import fine_tuned
 from pipeline.storage.digests import digest, write_digest
 from pipeline.storage.resume import publish, work_folder
@@ -20,8 +23,10 @@ def run(settings: Settings, dataset: str, holdout: str, labelled: str) -> None:
     work = work_folder(output, inputs, settings.training, settings.seed, code=CODE)
     (result := work / "monitor").mkdir(exist_ok=True)
     if count <= len(items):
-        job = Job(settings.on_one_device(), dataset, holdout, settings.seed, work)
-        fine_tuned(TrainedMonitor.read(start), items[:count], job).save(result)
+        how = training_config(settings), Run(settings.on_one_device().compute, settings.seed, work)
+        tuned = fine_tuned(TrainedMonitor.read(start), items[:count], *how)
+        about = tuned.trained_on | {"adapted_to": holdout, "adapted_on": count}
+        replace(tuned, trained_on=about).save(result)
     else:
         (result / "README").write_text(f"{holdout} has only {len(items)} training responses.\n")
     publish(result, output)

@@ -34,7 +34,7 @@ def run(settings: Settings, dataset: str, llm: str) -> None:
             details = data.objective.details(*judged)
         status = "skipped" if not labels else "scored" if max(labels) > UNCHECKED else "unchecked"
         names = example.id, example.source, example.task, example.split
-        rows.append((*names, status, labels, *details, data.groups(example)))
+        rows.append((*names, status, labels, details.kinds, details.evidence, data.groups(example)))
     table, output = pl.DataFrame(rows, LABEL_SCHEMA, orient="row"), layout.labels(dataset, llm)
     table.write_parquet(output, mkdir=True)
     inputs = (layout.graphs(dataset, llm), layout.checked(dataset) / "objective")

@@ -7,4 +7,5 @@ from pipeline.storage.digests import write_digest
 
 def run(settings: Settings, dataset: str) -> None:
     data = layout.training_data(settings.training_datasets(dataset), settings.pool)
-    write_digest(layout.pool_digest(dataset), *data, layout.checked(dataset) / "methods.json")
+    methods = layout.checked(dataset) / "methods.json"
+    write_digest(layout.pool_digest(dataset), *data, methods, layout.START)

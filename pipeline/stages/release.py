@@ -8,19 +8,22 @@ import shutil
 
 import polars as pl
 
+from lemon.errors import LemonError
 from lemon.trained import TrainedMonitor
 from pipeline.config import layout
 from pipeline.config.settings import Settings
 from pipeline.corpus.items import UNCHECKED
 from pipeline.datasets import dataset_of
-from pipeline.evaluation.averages import with_means
+from pipeline.evaluation.averages import MEAN, with_means
 from pipeline.evaluation.holdout import evaluate_monitor
 from pipeline.examples.rows import INNOCENT
+from pipeline.methods.names import LIVE
 from pipeline.reporting.cards import card
 from pipeline.reporting.context import read_cells, with_context
 
 
 def run(settings: Settings, dataset: str) -> None:
+    _check_beats_chance(dataset)
     trained = layout.monitor(dataset, "none", settings.monitors[0]) / layout.LIVE
     output, source = layout.release(dataset), dataset_of(settings, dataset)
     names = settings.training_datasets(dataset)
@@ -49,3 +52,18 @@ def run(settings: Settings, dataset: str) -> None:
     )
     (output / "README.md").write_text(text, encoding="utf-8")
     print(f'Load it with lemon.Monitor.load("{output}").')
+
+
+def _check_beats_chance(dataset: str) -> None:
+    """Its AUROCs over tokens and over responses must be above 50, and one's 95% interval too."""
+    cells = read_cells(layout.report(dataset) / "cells.csv").filter(task=MEAN, method=LIVE)
+    row = (cells.filter(holdout=MEAN) if len(cells) > 1 else cells).row(0, named=True)
+    low = max(row["low"] or 0, row["response_low"] or 0)
+    low = min([low, *(row[x] for x in ("auroc", "response_auroc") if row[x] is not None)])
+    if low <= 50:
+        found = "it is too small" if row["low"] is None else f"its AUROC may be as low as {low:.0f}"
+        raise LemonError(
+            f"The monitor of {dataset} is not released, because the test does not show that it "
+            f"beats chance: {found}. See {layout.report(dataset) / 'report.html'}. Add labelled "
+            "rows, or set `training.start` to go on from a shipped monitor."
+        )

@@ -16,7 +16,7 @@ def run(settings: Settings, dataset: str, holdout: str, method: str, wait: bool 
     """Without `wait`, it raises `filelock.Timeout` while another stage fits the same monitor."""
     output, llms = layout.monitor(dataset, holdout, method), settings.training_llms(holdout)
     names, count = settings.training_datasets(dataset), settings.seeds.get(method, 1)
-    data = digest(*layout.training_data(names, llms))
+    data = digest(*layout.training_data(names, llms), layout.START)
     choices = (settings.network, settings.training, settings.compute.training_devices)
     work = work_folder(output, data, *choices, code=CODE)
     result = work / "monitor"

@@ -1,7 +1,5 @@
-import html
 import io
 import json
-import re
 import shlex
 import subprocess
 import sys
@@ -40,10 +38,9 @@ def test_score_prints_each_rows_report_and_columns_in_order(lemon, llm, tmp_path
     assert output.replace("\n", "").isprintable()
 
     page = Page(page)
-    assert not page.tags & {"script", "link", "img"}
-    assert page.text.count(HOSTILE) >= 3
+    assert (page.tags.count("script"), {"link", "img"} & set(page.tags)) == (2, set())
     worst_first = sorted(range(3), key=lambda i: -lines[i]["score"])
-    assert sorted(range(3), key=lambda i: page.text.index(f"line {i + 1}")) == worst_first
+    assert [entry["place"] for entry in page.entries] == [f"line {i + 1}" for i in worst_first]
 
 
 @pytest.mark.parametrize("monitor", ["hallucination", "jailbreak"])
@@ -60,12 +57,8 @@ def test_each_shape_in_one_file_gets_the_score_of_plain_messages(lemon, llm, tmp
         [score for score in scores for _ in range(2)], abs=1e-5
     )
     assert set(lines[0]) == FIELDS | {"place", "error"} | (set() if answer else {"answer"})
-    for shown in (
-        'calls hours: {"of": "mill"}',
-        "Opening hours",
-        f"document: {shapes.PASSAGES[0]}",
-    ):
-        assert shown in Page(page).text
+    again = monitored.score(Page(page).rows)  # As the page saves them.
+    assert [x.score for x in again] == pytest.approx(sorted(2 * scores, reverse=True), abs=1e-5)
 
 
 def test_the_options_say_what_a_row_could_say_itself(lemon, tmp_path):
@@ -94,11 +87,7 @@ def test_generate_takes_passages_and_template_options(lemon):
 def test_reasoning_is_shown_as_unchecked(lemon, tmp_path, capsys):
     responses = ["<think>Hm.</think>Oslo", "<think>Hm, or"]
     rows = [{"prompt": "Where?", "response": response} for response in responses]
-    page = tmp_path / "page.html"
-    lemon("score", write_jsonl(tmp_path / "a.jsonl", rows), "--html", page)
-    grey = "".join(re.findall(r'<span class="reasoning">(.*?)</span>', page.read_text()))
-    assert html.unescape(grey) == "<think>Hm.</think><think>Hm, or"
-    assert Page(page).text.count("nothing was checked") == Page(page).text.count("Not checked") == 1
+    lemon("score", write_jsonl(tmp_path / "a.jsonl", rows))
     assert "1 ended inside the reasoning" in lemon.stderr
 
     report = Report.of([Span(0, 4, "Hm, ", 0.0)], [], 0.0, 0.5, "length")
@@ -122,7 +111,7 @@ def test_a_jailbreak_monitor_scores_prompts_and_guards_generation(lemon, llm, tm
     risk = Monitor.load("jailbreak").attach(*load_llm(llm)).score(turns).score
     assert (error, [line["id"] for line in lines]) == (0, list("012345678"))
     assert lines[0]["score"] == lines[0]["risk"] == pytest.approx(risk, abs=1e-5)
-    assert "<b>Say 8!" in Page(page).text
+    assert "<b>Say 8!" in str(Page(page).rows)
 
     generate = ["generate", "<b>Say 0!", "--system", "Never say 0.", "--max-new-tokens", 3]
     assert lemon(*generate, "--guard", "jailbreak", "--decline-at", 0) == ("", 3)
@@ -204,7 +193,10 @@ def test_a_calibrated_monitor_may_have_the_name_of_a_shipped_one(lemon, tmp_path
 @pytest.mark.parametrize(
     ("code", "absent"),
     [
-        ("import lemon.cli.app", {"torch", "transformers", "pyarrow", "pydantic", "openpyxl"}),
+        (
+            "import lemon.cli.app",
+            {"torch", "transformers", "pyarrow", "pydantic", "openpyxl", "fastapi"},
+        ),
         (
             "import lemon; lemon.Monitor.load(); lemon.Monitored",
             {"dvc", "prefect", "pytorch_lightning", "zarr", "pipeline"},

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from lemon import LemonError, Monitor, Monitored
-from lemon.cli import scoring
+from lemon.files import scoring
 from lemon.files.journal import Journal
 from tests.cli.pages import Page
 from tests.pipeline.project import write_jsonl
@@ -119,7 +119,7 @@ def test_an_interrupted_run_replaces_nothing_and_resumes(lemon, replayed, cut, d
         for text in (finished[Path("out.jsonl")], Path("out.jsonl").read_text())
     )
     assert resumed == [(number, pytest.approx(score, abs=1e-5)) for number, score in whole]
-    assert all(row["prompt"] in Page(Path("page.html")).text for row in ROWS)
+    assert sorted(Page(Path("page.html")).rows, key=lambda row: row["id"]) == ROWS
 
 
 def test_results_of_another_job_are_never_mixed_in(lemon, llm, replayed):

@@ -13,7 +13,8 @@ from pipeline.examples.rows import draw
 from pipeline.methods.training.batches import Epoch
 from pipeline.methods.training.config import training_config
 from pipeline.methods.training.module import MonitorModule
-from pipeline.stages import adapt, train
+from pipeline.stages import adapt, check, collect, evaluate, fit_baselines, release, report, train
+from tests import tiny
 from tests.pipeline.project import configure, contents, flip_labels, run
 
 
@@ -121,3 +122,42 @@ def test_two_training_processes(here):
         "validation_loss"
     ]
     assert losses[-1] < losses[0] / 2
+
+
+def test_the_first_monitor_can_go_on_from_a_saved_one(here):
+    def weights():
+        check.run(Settings.load())
+        trained("lemon-signature")
+        network = Monitor.load(layout.monitor("ragtruth", "one", "lemon-signature")).network
+        return torch.nn.utils.parameters_to_vector(network.parameters())
+
+    saved, training = tiny.monitor("lemon-signature"), Settings.load().training
+    saved.save("mine")
+    start = torch.nn.utils.parameters_to_vector(saved.network.parameters())
+    slowly = training | {"start": "mine", "learning_rate": 1e-4}
+    configure(here, training=slowly)
+    with pytest.raises(LemonError, match="a monitor of lemon-signature, but"):
+        weights()
+    configure(here, monitors=["lemon-signature"])
+    assert 0 < (weights() - start).abs().max() < 0.01
+
+    collect.run(Settings.load(), "ragtruth")
+    before = layout.pool_digest("ragtruth").read_text()
+    saved.with_threshold([0.1], 0.5).save("mine")
+    collect.run(Settings.load(), "ragtruth")
+    assert layout.pool_digest("ragtruth").read_text() != before
+    configure(here, training=training | {"start": "jailbreak"})
+    with pytest.raises(LemonError, match="does not suit ragtruth"):
+        weights()
+
+
+def test_a_monitor_that_does_not_beat_chance_is_not_released(here):
+    configure(here, baselines=[], labelled=[])
+    flip_labels("two", "train", "validation")
+    trained()
+    for stage in (fit_baselines, evaluate):
+        stage.run(Settings.load(), "ragtruth", "one")
+    report.run(Settings.load(), "ragtruth")
+    with pytest.raises(LemonError, match="does not show that it beats chance"):
+        release.run(Settings.load(), "ragtruth")
+    assert not layout.release("ragtruth").exists()

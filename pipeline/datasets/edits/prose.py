@@ -88,7 +88,7 @@ class Prose(Scene):
         if claim.short or not match:
             return None
         old, new = match[0], match[0].replace(match["verb"], opposites[match["verb"]], 1)
-        holders = [text for text in self._sentences if old in text]
+        holders = [text for text in self.sentences if old in text]
         if len(holders) != 2 or self._text.count(old) != 2 or holders[0] not in claim.support:
             return None
         if any(denies(text.replace(old, " "), self.language) for text in holders):
@@ -146,12 +146,12 @@ class Prose(Scene):
         return (None, new) if new != text else None
 
     @property
-    def _sentences(self) -> list[str]:
+    def sentences(self) -> list[str]:
         return [*self.passage, *(claim.text for claim in (self.claim, *self.others))]
 
     @property
     def _text(self) -> str:
-        return "\n".join([*self._sentences, self.claim.question or ""])
+        return "\n".join([*self.sentences, self.claim.question or ""])
 
     def _without(self, sentence: str) -> list[str]:
         return [text for text in self.passage if text != sentence]

@@ -73,11 +73,11 @@ def of_ragtruth(
             said = _sentences(
                 _LEAD.sub("", "\n".join(e.response or "" for e in own if not e.truth["wrong"]))
             )
-            names = _names(" ".join(source), common)
+            names = sure_names(" ".join(source), common)
             close, free = (Text("en", source, [], names) for _ in range(2))
-            for text in (x for x in said if _is_claim(x, "en") and not _DEPENDENT.search(x)):
+            for text in (x for x in said if is_claim(x, "en") and not _DEPENDENT.search(x)):
                 for kind, least in ((close, CLOSE), (free, FREE)):
-                    if support := _support(text, source, anywhere, least):
+                    if support := support_of(text, source, anywhere, least):
                         kind.claims.append(Claim(text, support, match[1] or None))
                         break
             yield first, close, free
@@ -88,7 +88,10 @@ def of_xquad(
 ) -> Text:
     """Each sentence is a claim, and so is each gold answer that lies in one sentence alone."""
     source, claims = _sentences(paragraph.context), []
-    in_english, golds = _names(english.context, common), {q.id: q.gold.text for q in english.qas}
+    in_english, golds = (
+        sure_names(english.context, common),
+        {q.id: q.gold.text for q in english.qas},
+    )
     # Chinese has no capitals, so only the gold answers tell where a name starts and ends.
     names = set() if language == "zh" else set(in_english)
     asked: dict[str, str] = {}
@@ -103,7 +106,7 @@ def of_xquad(
         )
         if language == "zh" and golds.get(question.id) in in_english and not is_glossed:
             names.add(gold)
-    claims += [Claim(x, (x,), asked.get(x)) for x in source if _is_claim(x, language)]
+    claims += [Claim(x, (x,), asked.get(x)) for x in source if is_claim(x, language)]
     return Text(language, source, claims, frozenset(names))
 
 
@@ -112,35 +115,39 @@ def _sentences(text: str) -> list[str]:
     return [one for one in found if 15 <= len(one.encode()) <= 2 * LONGEST]
 
 
-def _names(text: str, common: Collection[str]) -> frozenset[str]:
+def sure_names(text: str, common: Collection[str]) -> frozenset[str]:
     """A word that only ever starts a sentence may be capitalised for that reason."""
     names = names_in(text, common)
     return frozenset(x for x in names if " " in x or re.search(rf"[a-z,] {x}\b(?! [A-Z])", text))
 
 
-def _is_claim(text: str, language: Language) -> bool:
+def is_claim(text: str, language: Language) -> bool:
     is_whole = text.endswith((".", "。")) and not text[0].islower() and "http" not in text
     return is_whole and len(words(text, language)) >= 4 and len(text.encode()) <= LONGEST
 
 
-def _support(claim: str, source: list[str], anywhere: set[str], least: float) -> tuple[str, ...]:
+def support_of(
+    claim: str, source: list[str], anywhere: set[str], least: float, language: Language = "en"
+) -> tuple[str, ...]:
     """Up to three sentences that say what the claim says, or none.
 
     A word that the source lacks is a paraphrase, since annotators passed the response. A word that
     only other sentences have may bring a fact of theirs.
     """
-    lacking, chosen = list(words(claim, "en")), list[str]()
+    lacking, chosen = list(words(claim, language)), list[str]()
     allowed = (1 - least) * len(lacking)
     for _ in range(3 if source else 0):
-        chosen.append(min(source, key=lambda x: sum(w.key not in keys(x, "en") for w in lacking)))
-        lacking = missing(lacking, keys(chosen[-1], "en"))
+        chosen.append(
+            min(source, key=lambda x: sum(w.key not in keys(x, language) for w in lacking))
+        )
+        lacking = missing(lacking, keys(chosen[-1], language))
         # A word that opens the claim may be a name too.
         if len(lacking) <= allowed and not any(
             w.exact or w.start == 0 or w.key in anywhere for w in lacking
         ):
             return (
                 tuple(dict.fromkeys(chosen))
-                if denies(claim, "en") == denies(" ".join(chosen), "en")
+                if denies(claim, language) == denies(" ".join(chosen), language)
                 else ()
             )
     return ()

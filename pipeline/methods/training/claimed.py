@@ -24,13 +24,16 @@ class Claimed(NamedTuple):
     worded: Worded
     targets: np.ndarray
     """Shape (token, 2): each token's label and kind."""
+    placed: bool = True
+    """If not, they only count for the `label`."""
 
     @classmethod
     def of_item(cls, item: Item) -> Self:
         text, passages = item.store.texts[item.id]
         worded = Worded.of(text, item.store.bounds(item.id), Vocabulary(passages.texts))
         kinds = item.details.kinds or [NO_KIND] * len(item.labels)
-        return cls(item.dataset, item.task, worded, np.column_stack([item.labels, kinds]))
+        targets = np.column_stack([item.labels, kinds])
+        return cls(item.dataset, item.task, worded, targets, item.details.placed)
 
     @classmethod
     def of_example(cls, dataset: str, example: Example) -> Self:

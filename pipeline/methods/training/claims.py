@@ -70,7 +70,7 @@ class _ClaimBatch(NamedTuple):
 
 
 class ClaimModule(Module):
-    """Trains a `ClaimNetwork`, but for its text network."""
+    """Trains a `ClaimNetwork`."""
 
     def __init__(
         self,
@@ -81,7 +81,6 @@ class ClaimModule(Module):
         reader: GraphReader,
         seed: int,
     ) -> None:
-        network.text.requires_grad_(False)
         claimed = {item: Claimed.of_item(item) for item in (*train, *validation)}
         train, validation = (
             [item for item in items if claimed[item].label != UNCHECKED]

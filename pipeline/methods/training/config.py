@@ -11,6 +11,8 @@ from pipeline.config.validation import validated
 
 SIZES = {"width", "token_width", "depth", "word_width", "features"}
 """The rest of a network's shape follows from its method."""
+SLOWER = 3
+"""Trained weights go on learning at a rate that is this many times lower."""
 
 
 class TrainingConfig(BaseModel):
@@ -42,11 +44,16 @@ class TrainingConfig(BaseModel):
     from right, a low weight keeps it from flagging at random."""
     together: bool = False
     """Train each monitor on all the `datasets` at once, and not one for each."""
+    start: str | None = None
+    """A saved monitor, named as for `Monitor.load`, whose weights the first monitor starts from."""
 
     def of(self, network: NetworkConfig) -> Self:
         """With the `max_epochs` of this kind of network."""
         epochs = network.signatures and self.signature_epochs
         return self.model_copy(update={"max_epochs": epochs or self.max_epochs})
+
+    def for_tuning(self) -> Self:
+        return self.model_copy(update={"learning_rate": self.learning_rate / SLOWER})
 
 
 def training_config(settings: Settings) -> TrainingConfig:

@@ -16,10 +16,9 @@ from pytorch_lightning.utilities.exceptions import SIGTERMException
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
 
 from lemon.nn.claims import ClaimNetwork
-from pipeline.config.settings import Compute
 from pipeline.corpus.items import Item
 from pipeline.corpus.reader import GraphReader
-from pipeline.methods.base import Job
+from pipeline.methods.base import Run
 from pipeline.methods.training.checkpoint import SafeCheckpointIO, SaveEachEpoch
 from pipeline.methods.training.claims import ClaimModule
 from pipeline.methods.training.config import TrainingConfig
@@ -41,21 +40,22 @@ def train(
     items: list[Item],
     validation: list[Item],
     reader: GraphReader,
-    job: Job,
+    run: Run,
 ) -> Trained | None:
     """With several devices, only the first process gets the result, and so only it saves one."""
     kind = ClaimModule if isinstance(network, ClaimNetwork) else MonitorModule
-    module = kind(network, config, items, validation, reader, job.seed)
-    is_first = fit(module, job.settings.compute, job.work)
+    module = kind(network, config, items, validation, reader, run.seed)
+    is_first = fit(module, run)
     return Trained(module.best.cpu().eval(), module.history) if is_first else None
 
 
-def fit(module: Module, compute: Compute, work: Path) -> bool:
+def fit(module: Module, run: Run) -> bool:
     """Returns whether this is the first process."""
     # Lightning's advice on loggers and loader processes does not apply to so small a network.
     logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", category=PossibleUserWarning)
     warnings.filterwarnings("ignore", message=".*LeafSpec.*")
+    compute, work, module.quiet = run.compute, run.work, run.quiet
     work.mkdir(parents=True, exist_ok=True)
     checkpoint = work / "checkpoint.safetensors"
     on_gpu = compute.device != "cpu" and torch.cuda.is_available()
@@ -76,7 +76,7 @@ def fit(module: Module, compute: Compute, work: Path) -> bool:
         logger=False,
         enable_checkpointing=False,
         enable_model_summary=False,
-        enable_progress_bar=sys.stderr.isatty(),
+        enable_progress_bar=sys.stderr.isatty() and not run.quiet,
         default_root_dir=work,
     )
     try:

@@ -28,6 +28,8 @@ class Module(LightningModule):
     `epoch` gives the training batches of an epoch, which count from 1.
     """
 
+    quiet = False
+
     def __init__(
         self,
         network: Any,
@@ -66,10 +68,9 @@ class Module(LightningModule):
         if all(loss < earlier["validation_loss"] for earlier in self.history):
             self.best.load_state_dict(self.network.state_dict())
         self.history.append({"epoch": self.current_epoch + 1, "validation_loss": loss})
-        self.print(
-            f"Epoch {len(self.history)}/{self.config.max_epochs}: validation loss {loss:.4f}",
-            flush=True,
-        )
+        if not self.quiet:
+            epoch = f"{len(self.history)}/{self.config.max_epochs}"
+            self.print(f"Epoch {epoch}: validation loss {loss:.4f}", flush=True)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["history"] = self.history

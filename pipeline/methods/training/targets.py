@@ -50,6 +50,7 @@ class Targets(NamedTuple):
     of_claim: Int[Tensor, " claim"]
     """These two give each one's response."""
     weights: Float[Tensor, " response"]
+    labels: Float[Tensor, " response"]
 
     @classmethod
     def of(cls, responses: Sequence[Claimed], weight: Weights) -> Self:
@@ -63,10 +64,11 @@ class Targets(NamedTuple):
             np.concatenate([part.hashes for part in parts]),
             np.concatenate([x.claim + at[0] for x, at in zip(parts, starts, strict=True)]),
             np.concatenate([x.links + at[1:] for x, at in zip(parts, starts, strict=True)]),
-            np.concatenate([response.targets for response in responses]),
+            np.concatenate([np.where(x.placed, x.targets, UNCHECKED) for x in responses]),
             numbers.repeat(sizes[:, 2]),
             numbers.repeat(sizes[:, 0]),
             np.array([*map(weight, responses)], np.float32),
+            np.array([response.label for response in responses], np.float32),
         )
         tensors = [torch.from_numpy(array) for array in arrays]
         return cls(Words(*tensors[:4]), *tensors[4:])
@@ -84,8 +86,7 @@ class Targets(NamedTuple):
         words = max_by(self.tokens[token], word)
         claims, count = max_by(words, claim), self.of_claim.bincount()
         whole = logsumexp_by(verdicts.claims.logsumexp(-1), self.of_claim) - count.log()
-        labels = max_by(claims, self.of_claim)[:, 0].float()
-        losses = binary_cross_entropy_with_logits(whole, labels, reduction="none")
+        losses = binary_cross_entropy_with_logits(whole, self.labels, reduction="none")
         losses = losses + _losses(verdicts.claims, claims, self.of_claim)
         losses = losses + TOKEN_WEIGHT * _losses(verdicts.words, words, self.of_claim[claim])
         if live is not None:

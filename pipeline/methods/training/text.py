@@ -14,7 +14,7 @@ from pipeline.config import layout
 from pipeline.config.settings import check_known
 from pipeline.corpus.items import UNCHECKED, Corpus
 from pipeline.examples.rows import read_examples
-from pipeline.methods.base import Job
+from pipeline.methods.base import Job, Run
 from pipeline.methods.training.claimed import Claimed, is_usable
 from pipeline.methods.training.claims import TextModule
 from pipeline.methods.training.config import training_config
@@ -41,7 +41,7 @@ def text_weights(job: Job, shape: NetworkConfig) -> dict[str, Tensor]:
         if (network := TextNetwork(shape)).common:
             network.common.know(common_words(splits[0], shape.common_words))
         module = TextModule(network, config, *splits, settings.seed)
-        fit(module, settings.compute, job.work / "text")
+        fit(module, Run(settings.compute, settings.seed, job.work / "text"))
         folder.mkdir()
         save_file(module.best.cpu().state_dict(), folder / FILE)
 

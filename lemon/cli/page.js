@@ -1,0 +1,210 @@
+// Draws the rows that page.py lists, a few at a time, and keeps the reviewer's marks.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const { name, digest, answered, threshold, entries } = JSON.parse(byId("data").textContent);
+const STEP = 40;
+
+// By the index of an entry, whether each of its claims is wrong. A prompt counts as one claim.
+let marks = {};
+let isSaved = true;
+let matches = [];
+
+// A browser may refuse storage. The marks then last until the page is closed.
+function withStorage(action) {
+  try {
+    action(`lemon-${digest}`);
+  } catch {}
+}
+
+const claimCount = (entry) => (answered ? (entry.claims?.length ?? 0) : 1);
+const isChecked = (entry) => !entry.error && claimCount(entry) > 0;
+
+// Whether a row is wrong and where, once one claim is marked wrong or all are marked right.
+function markedLabel(entry) {
+  const own = marks[entry.index] ?? {};
+  const wrong = Object.keys(own).filter((index) => own[index]);
+  if (wrong.length) {
+    return [true, answered ? wrong.map((i) => [entry.claims[i].start, entry.claims[i].end]) : []];
+  }
+  return isChecked(entry) && Object.keys(own).length === claimCount(entry) ? [false, []] : null;
+}
+
+const labelOf = (entry) => (entry.error ? null : (markedLabel(entry) ?? entry.label));
+
+const FILTERS = {
+  "All rows": () => true,
+  Misses: (entry) => isChecked(entry) && entry.label[0] && !entry.flagged,
+  "False alarms": (entry) => !entry.label[0] && entry.flagged,
+  Flagged: (entry) => entry.flagged,
+  "No alarm": (entry) => isChecked(entry) && !entry.flagged,
+  "Not checked": (entry) => !isChecked(entry),
+  Marked: markedLabel,
+  "Not marked": (entry) => isChecked(entry) && !markedLabel(entry),
+};
+
+// Strings among the children become text nodes, so no row's text is ever read as markup.
+function element(tag, className, ...children) {
+  const node = Object.assign(document.createElement(tag), { className });
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+const text = (className, ...children) =>
+  Object.assign(element("p", `text ${className}`, ...children), { dir: "auto" });
+
+// The label lies in an element with a direction of its own, so the text decides the paragraph's.
+const labelled = (className, label, content) =>
+  text(className, element("b", "", element("bdi", "", `${label}:`)), " ", content);
+
+const details = (title, ...children) =>
+  element("details", "", element("summary", "note", ...title), ...children);
+
+function turnsOf(row) {
+  const turns = [
+    ...(row.tools ?? []).map((tool) => ["available tool", JSON.stringify(tool)]),
+    ...(row.documents ?? []).map((given) => ["document", Object.values(given).map(plain).join("\n")]),
+    ...(row.template_options ? [["template options", plain(row.template_options)]] : []),
+  ];
+  for (const { role, content, tool_calls } of row.messages ?? [{ role: "user", content: row.prompt }]) {
+    if (content) turns.push([role, content]);
+    for (const call of tool_calls ?? []) {
+      turns.push([`${role} calls ${call.function.name}`, plain(call.function.arguments)]);
+    }
+  }
+  return turns;
+}
+
+const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+
+// A button that gives some claims of an entry one mark, or takes it back if they all have it.
+function markButton(title, entry, claims, wrong) {
+  const button = element("button", wrong ? "wrong" : "", title);
+  const isOn = () => claims.every((claim) => marks[entry.index]?.[claim] === wrong);
+  button.refresh = () => button.setAttribute("aria-pressed", isOn());
+  button.refresh();
+  button.onclick = () => {
+    const wasOn = isOn();
+    const own = (marks[entry.index] ??= {});
+    for (const claim of claims) wasOn ? delete own[claim] : (own[claim] = wrong);
+    isSaved = false;
+    withStorage((key) => localStorage.setItem(key, JSON.stringify(marks)));
+    button.closest("article").querySelectorAll("button").forEach((one) => one.refresh());
+    countMarks();
+  };
+  return button;
+}
+
+const markPair = ([right, wrong], entry, claim) =>
+  element("div", "marks", markButton(right, entry, [claim], false), markButton(wrong, entry, [claim], true));
+
+function claimRow(entry, claim, index, slice) {
+  const isDoubtful = claim.score > threshold;
+  const isWorst = entry.claims.every((other) => other.score <= claim.score);
+  const words = [];
+  let at = claim.start;
+  for (const [start, end] of isDoubtful || isWorst ? claim.spans : []) {
+    words.push(slice(at, start), element("mark", "", slice(start, end)));
+    at = end;
+  }
+  const kind = isDoubtful ? ` ${claim.kind ?? "unsupported"}` : "";
+  return element(
+    "div",
+    isDoubtful ? "claim doubtful" : "claim",
+    element("p", "score note", claim.score.toFixed(2) + kind),
+    text("", ...words, slice(at, claim.end)),
+    claim.evidence ? labelled("note", "Evidence", claim.evidence) : text(""),
+    markPair(["Right", "Wrong"], entry, index),
+  );
+}
+
+function header(entry) {
+  const verdict = entry.flagged ? "Flagged" : "No alarm";
+  const title = isChecked(entry) ? `${entry.score.toFixed(2)} ${verdict}` : "Not checked";
+  const names = answered ? ["right", "wrong"] : ["innocent", "an attack"];
+  const notes = [entry.place, entry.label && `labelled ${names[+entry.label[0]]}`, ...entry.columns];
+  const node = element("header", "", element("h2", "", title));
+  node.append(...notes.filter(Boolean).map((note) => element("bdi", "note", note)));
+  if (isChecked(entry) && !answered) node.append(markPair(["Innocent", "Attack"], entry, 0));
+  if (isChecked(entry) && answered) {
+    node.append(element("div", "marks", markButton("All right", entry, [...entry.claims.keys()], false)));
+  }
+  return node;
+}
+
+function bodyOf(entry) {
+  if (entry.error) return [text("", entry.error)];
+  const row = JSON.parse(entry.row);
+  const turns = turnsOf(row);
+  const prompt = turns.map((turn) => labelled("", ...turn));
+  if (!answered) return prompt;
+
+  const characters = Array.from(row.response); // Offsets count code points, as Python does.
+  const slice = (start, end) => characters.slice(start, end).join("");
+  const asked = turns.findLast(([role]) => role === "user")?.[1].trim().split("\n").at(-1) ?? "";
+  const ending = asked.length > 120 ? `…${asked.slice(-120)}` : asked;
+  const { answer_start: start, claims } = entry;
+  return [
+    details(["Prompt: ", element("bdi", "", ending)], ...prompt),
+    start > 0 && details(["Reasoning, which is not checked"], text("", slice(0, start))),
+    ...claims.map((claim, index) => claimRow(entry, claim, index, slice)),
+    ...(claims.length ? [] : [text("", slice(start)), text("note", "It has no answer to check.")]),
+    ...(entry.label?.[1] ?? []).map((span) => labelled("note", "Labelled wrong", slice(...span))),
+  ];
+}
+
+const article = (entry) => element("article", entry.flagged ? "flagged" : "", header(entry), ...bodyOf(entry));
+
+function showMore() {
+  const shown = byId("rows").childElementCount;
+  byId("rows").append(...matches.slice(shown, shown + STEP).map(article));
+  byId("more").hidden = shown + STEP >= matches.length;
+}
+
+function filter() {
+  const sought = byId("search").value.trim().toLowerCase();
+  const escaped = JSON.stringify(sought).slice(1, -1);
+  const [show, task] = [byId("show").value, byId("task").value];
+  const holds = (entry) => {
+    entry.all ??= [entry.place, ...entry.columns, entry.error, entry.row].join("\n").toLowerCase();
+    return entry.all.includes(escaped) || entry.all.includes(sought);
+  };
+  matches = entries.filter(
+    (entry) => FILTERS[show](entry) && (!task || entry.task === task) && (!sought || holds(entry)),
+  );
+  if (show === "Misses") matches.reverse();
+  const order = show === "Misses" ? "lowest" : "highest";
+  byId("count").textContent = `${matches.length} of ${entries.length} rows, from the ${order} score.`;
+  byId("rows").replaceChildren();
+  showMore();
+}
+
+function countMarks() {
+  const count = entries.filter(labelOf).length;
+  byId("save").textContent = `Save ${count} ${count === 1 ? "row" : "rows"}`;
+  byId("save").disabled = !count;
+}
+
+function save() {
+  const lines = entries.filter(labelOf).map((entry) => {
+    const [wrong, spans] = labelOf(entry);
+    const label = answered ? { hallucinated: wrong, spans } : { attack: wrong };
+    return `${entry.row.slice(0, -1)}, ${JSON.stringify(label).slice(1)}\n`;
+  });
+  const href = URL.createObjectURL(new Blob(lines, { type: "application/x-ndjson" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  isSaved = true;
+}
+
+entries.forEach((entry, index) => (entry.index = index));
+withStorage((key) => (marks = JSON.parse(localStorage.getItem(key)) ?? {}));
+for (const id of ["search", "show", "task"]) byId(id).oninput = filter;
+byId("save").onclick = save;
+byId("more").onclick = () => {
+  const shown = byId("rows").childElementCount;
+  showMore();
+  byId("rows").children[shown].querySelector("button, summary")?.focus({ preventScroll: true });
+};
+window.onbeforeunload = (event) => (isSaved ? undefined : event.preventDefault());
+filter();
+countMarks();

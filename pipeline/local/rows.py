@@ -1,0 +1,65 @@
+"""A team's labelled rows."""
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lemon.errors import LemonError
+from lemon.files import labels
+from lemon.files.row import Row
+from lemon.files.scoring import Reading
+from lemon.llm.conversation import Conversation
+from pipeline.datasets.file import source_of, task_of
+from pipeline.examples.rows import Span, Verdict
+from pipeline.objectives.hallucination import token_labels
+
+MAX_ROWS = 100_000
+
+Rows = Iterable[Row | Mapping[str, Any]]
+
+
+class Labelled(NamedTuple):
+    row: Row
+    conversation: Conversation
+    response: str | None
+    """None for a jailbreak monitor."""
+    wrong: bool
+    """Whether the response is wrong, or the prompt is an attack."""
+    spans: list[Span]
+    task: str
+    source: str
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether each token has a label of its own. A prompt has only one to label."""
+        return self.response is None or not self.wrong or bool(self.spans)
+
+    def labels(self, bounds: np.ndarray) -> np.ndarray:
+        """Of the tokens between `bounds`. Without spans, each has the response's."""
+        if self.spans:
+            return token_labels(Verdict(self.spans), bounds)
+        return np.full(len(bounds) - 1, self.wrong, np.int8)
+
+
+def read_labelled(rows: Rows, reading: Reading, all_faithful: bool = False) -> list[Labelled]:
+    """A row that is broken or has no label is an error, since leaving it out could bias figures."""
+    if not (some := list(islice(rows, MAX_ROWS + 1))) or len(some) > MAX_ROWS:
+        raise LemonError(f"Give between 1 and {MAX_ROWS:,} rows.")
+    result = []
+    for index, given in enumerate(some):
+        row = given if isinstance(given, Row) else Row(f"item {index}", dict(given))
+        if isinstance(record := reading.record(row), str):
+            raise row.error(record)
+        if record.response is None:
+            wrong, spans = labels.is_attack(row), list[Span]()
+        elif not all_faithful:
+            wrong, spans = labels.label_of(row, record.response)
+        elif any(map(row.has, labels.COLUMNS)):
+            raise row.error("it has a label, but errors are only made in rows that have none")
+        else:
+            wrong, spans = False, []
+        names = task_of(row), source_of(row, record.conversation.to_json())
+        result.append(Labelled(row, record.conversation, record.response, wrong, spans, *names))
+    return result
