@@ -31,6 +31,7 @@ bench: $(VENV)
 	$(LIVE) --llm HuggingFaceTB/SmolLM2-1.7B-Instruct $(addprefix --shape ,128x1x33 8000x1x17 128x16x17)
 	MALLOC_MMAP_THRESHOLD_=65536 python -m benchmarks.live $(addprefix --memory ,128x1x65 8000x1x33 128x16x9)
 	python -m benchmarks.score
+	python -m benchmarks.serve
 	python -m benchmarks.extraction --folder $(RAGTRUTH)
 	python -m benchmarks.precision --folder $(RAGTRUTH) distilgpt2 gpt2 pythia-160m smollm2-135m smollm2-360m olmo-2-1b
 	@# STORES is a project with RAGTruth's graphs and labels, as `make table-ragtruth` leaves one.
@@ -63,6 +64,6 @@ $(VENV): requirements.lock pyproject.toml
 # torch's CUDA libraries differ by platform, so they are left to its pin.
 lock:
 	$(PYTHON) -m venv --clear build/lock
-	build/lock/bin/pip install --quiet $$(grep ^torch== requirements.lock) ".[pipeline,ray,dev]"
+	build/lock/bin/pip install --quiet $$(grep ^torch== requirements.lock) ".[pipeline,serve,ray,dev]"
 	build/lock/bin/pip freeze --exclude lemon-monitor \
 	  | sed -E '/^(nvidia-|cuda-|triton)/d; s/\+.*//' > requirements.lock

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from importlib.util import find_spec
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated, cast
@@ -12,9 +11,12 @@ from typer import Argument
 
 from lemon.cli import terminal
 from lemon.cli.calibrate import calibrate
+from lemon.cli.evaluate import evaluate
 from lemon.cli.generate import generate
 from lemon.cli.score import score
-from lemon.errors import LemonError
+from lemon.cli.serve import serve
+from lemon.cli.tune import tune
+from lemon.extras import require
 
 app = typer.Typer(
     help="Score an LLM's tokens for hallucination, and its prompts for risk, from its attention.",
@@ -23,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (generate, score, calibrate):
+for command in (generate, score, evaluate, calibrate, tune, serve):
     app.command()(command)
 
 
@@ -32,10 +34,7 @@ def init(
     directory: Annotated[Path, Argument(help="A new or empty folder, or a clone of a project.")],
 ) -> None:
     """Make a DVC project that trains monitors on your own LLMs and data."""
-    if find_spec("dvc") is None:
-        raise LemonError(
-            "`lemon init` needs the `pipeline` extra: install lemon-monitor[pipeline]."
-        )
+    require("pipeline", "`lemon init`")
     from pipeline.orchestration.project import create
 
     create(directory)

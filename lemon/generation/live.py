@@ -108,6 +108,11 @@ class LiveGraph:
     def held(self) -> int:
         return sum(len(run.logits) for run in self.runs)
 
+    def take(self, calls: list[AttentionCall], logits: Tensor) -> bool:
+        """As `hold`, for a pass that the caller has watched."""
+        self.calls, self.logits = calls, logits
+        return self.hold()
+
     def hold(self) -> bool:
         """Keep the last pass, whose token is chosen. Returns whether its node can wait.
 

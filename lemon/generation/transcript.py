@@ -1,14 +1,15 @@
-"""Turn generated ids into text as they arrive."""
+"""Collect a response's tokens, scores and claims as they arrive."""
 
 from collections.abc import Callable
 
 from lemon.generation.answer import Answer, Piece
+from lemon.generation.spelling import Speller
 from lemon.report import Claim, Span, StopReason
 from lemon.scorer import Node
 
 
 class Transcript:
-    """One response so far. Bytes are held back until they make whole characters.
+    """One response so far.
 
     With an `answer`, each token passes through it, and may come out a little later.
     """
@@ -24,9 +25,7 @@ class Transcript:
         self.decode, self.answer = decode, answer
         self.stop_at = stop_at
         self.on_token, self.on_claim = on_token, on_claim
-        self.shown: list[int] = []
-        """The tokens of the last piece of text."""
-        self.held: list[int] = []
+        self.spell = Speller(decode)
         self.ids: list[int] = []
         self.nodes: list[Node] = []
         """Of the tokens that have their scores."""
@@ -47,8 +46,12 @@ class Transcript:
     def settle(self, nodes: list[Node]) -> None:
         """Give the added tokens their scores. Any that are left over belong to padding."""
         scored = zip(self.ids[len(self.nodes) :], nodes, strict=False)
-        pieces = [Piece(token_id, self._text(token_id), node) for token_id, node in scored]
+        pieces = [Piece(token_id, self.spell(token_id), node) for token_id, node in scored]
         self.nodes += nodes[: len(pieces)]
+        self.take(pieces)
+
+    def take(self, pieces: list[Piece]) -> None:
+        """Tokens that already have their text and their scores."""
         self._write(self.answer.feed(pieces) if self.answer else pieces)
 
     def finish(self) -> None:
@@ -76,16 +79,6 @@ class Transcript:
         for claim in self.answer.review.settle(self.text, final) if self.answer else []:
             if self.on_claim:
                 self.on_claim(claim)
-
-    def _text(self, token_id: int) -> str:
-        # tokenizers' DecodeStream does this, but raises on bytes that make no character.
-        self.held.append(token_id)
-        before, text = self.decode(self.shown), self.decode(self.shown + self.held)
-        if text.endswith("\ufffd") and self.decode(self.held).endswith("\ufffd"):
-            return ""
-        text = text[len(before) :] if text.startswith(before) else self.decode(self.held)
-        self.shown, self.held = self.held, []
-        return text
 
     def stop(self, reason: StopReason | None) -> None:
         """The first reason stands."""
