@@ -2,35 +2,42 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const { name, digest, answered, threshold, entries } = JSON.parse(byId("data").textContent);
+const { name, answered, threshold, entries } = JSON.parse(byId("data").textContent);
 const STEP = 40;
 
-// By the index of an entry, whether each of its claims is wrong. A prompt counts as one claim.
-let marks = {};
+// By the key of an entry, whether each of its claims is wrong. A prompt counts as one claim.
+const marks = {};
 let isSaved = true;
 let matches = [];
 
 // A browser may refuse storage. The marks then last until the page is closed.
-function withStorage(action) {
+function withStorage(entry, action) {
   try {
-    action(`lemon-${digest}`);
+    if (entry.key) action(`lemon-${entry.key}`);
   } catch {}
 }
 
 const claimCount = (entry) => (answered ? (entry.claims?.length ?? 0) : 1);
 const isChecked = (entry) => !entry.error && claimCount(entry) > 0;
 
-// Whether a row is wrong and where, once one claim is marked wrong or all are marked right.
-function markedLabel(entry) {
-  const own = marks[entry.index] ?? {};
-  const wrong = Object.keys(own).filter((index) => own[index]);
-  if (wrong.length) {
-    return [true, answered ? wrong.map((i) => [entry.claims[i].start, entry.claims[i].end]) : []];
-  }
-  return isChecked(entry) && Object.keys(own).length === claimCount(entry) ? [false, []] : null;
+// Whether a row is wrong and where. Marks overrule the file's own label, claim by claim.
+function labelOf(entry) {
+  if (entry.error) return null;
+  const own = Object.entries(marks[entry.key] ?? {});
+  if (!own.length) return entry.label;
+  if (!answered) return [own[0][1], []];
+  const marked = (wrong) => own.filter(([, mark]) => mark === wrong).map(([i]) => entry.claims[i]);
+  const overlaps = ([start, end], claim) => start < claim.end && end > claim.start;
+  const [wasWrong, given] = entry.label ?? [null, []];
+  const kept = given.filter((span) => !marked(false).some((claim) => overlaps(span, claim)));
+  const added = marked(true).filter((claim) => !kept.some((span) => overlaps(span, claim)));
+  const spans = [...kept, ...added.map((claim) => [claim.start, claim.end])];
+  if (spans.length) return [true, spans];
+  const isSettled = own.length === entry.claims.length || given.length || wasWrong === false;
+  return isSettled ? [false, []] : entry.label;
 }
 
-const labelOf = (entry) => (entry.error ? null : (markedLabel(entry) ?? entry.label));
+const isMarked = (entry) => Object.keys(marks[entry.key] ?? {}).length && labelOf(entry);
 
 const FILTERS = {
   "All rows": () => true,
@@ -39,8 +46,8 @@ const FILTERS = {
   Flagged: (entry) => entry.flagged,
   "No alarm": (entry) => isChecked(entry) && !entry.flagged,
   "Not checked": (entry) => !isChecked(entry),
-  Marked: markedLabel,
-  "Not marked": (entry) => isChecked(entry) && !markedLabel(entry),
+  Marked: isMarked,
+  "Not marked": (entry) => isChecked(entry) && !isMarked(entry),
 };
 
 // Strings among the children become text nodes, so no row's text is ever read as markup.
@@ -80,15 +87,15 @@ const plain = (value) => (typeof value === "string" ? value : JSON.stringify(val
 // A button that gives some claims of an entry one mark, or takes it back if they all have it.
 function markButton(title, entry, claims, wrong) {
   const button = element("button", wrong ? "wrong" : "", title);
-  const isOn = () => claims.every((claim) => marks[entry.index]?.[claim] === wrong);
+  const isOn = () => claims.every((claim) => marks[entry.key]?.[claim] === wrong);
   button.refresh = () => button.setAttribute("aria-pressed", isOn());
   button.refresh();
   button.onclick = () => {
     const wasOn = isOn();
-    const own = (marks[entry.index] ??= {});
+    const own = (marks[entry.key] ??= {});
     for (const claim of claims) wasOn ? delete own[claim] : (own[claim] = wrong);
     isSaved = false;
-    withStorage((key) => localStorage.setItem(key, JSON.stringify(marks)));
+    withStorage(entry, (key) => localStorage.setItem(key, JSON.stringify(own)));
     button.closest("article").querySelectorAll("button").forEach((one) => one.refresh());
     countMarks();
   };
@@ -161,14 +168,16 @@ function showMore() {
   byId("more").hidden = shown + STEP >= matches.length;
 }
 
+function searchedText(entry) {
+  const row = entry.row && JSON.parse(entry.row);
+  const texts = row ? [...turnsOf(row).map(([, content]) => content), row.response] : [entry.error];
+  return [entry.place, ...entry.columns, ...texts].join("\n").toLowerCase();
+}
+
 function filter() {
   const sought = byId("search").value.trim().toLowerCase();
-  const escaped = JSON.stringify(sought).slice(1, -1);
   const [show, task] = [byId("show").value, byId("task").value];
-  const holds = (entry) => {
-    entry.all ??= [entry.place, ...entry.columns, entry.error, entry.row].join("\n").toLowerCase();
-    return entry.all.includes(escaped) || entry.all.includes(sought);
-  };
+  const holds = (entry) => (entry.searched ??= searchedText(entry)).includes(sought);
   matches = entries.filter(
     (entry) => FILTERS[show](entry) && (!task || entry.task === task) && (!sought || holds(entry)),
   );
@@ -196,8 +205,9 @@ function save() {
   isSaved = true;
 }
 
-entries.forEach((entry, index) => (entry.index = index));
-withStorage((key) => (marks = JSON.parse(localStorage.getItem(key)) ?? {}));
+for (const entry of entries) {
+  withStorage(entry, (key) => (marks[entry.key] = JSON.parse(localStorage.getItem(key))));
+}
 for (const id of ["search", "show", "task"]) byId(id).oninput = filter;
 byId("save").onclick = save;
 byId("more").onclick = () => {

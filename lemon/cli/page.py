@@ -49,6 +49,9 @@ class Page:
             entry["row"] = as_json(kept | _row(record.conversation.to_json(), record.response))
             entry |= {name: line[name] for name in ("score", "flagged", "answer_start")}
             entry["claims"] = list(map(_claim, line["claims"]))
+            places = [(claim["start"], claim["end"]) for claim in line["claims"]]
+            same = ascii([self.title, line["place"], entry["row"], places])
+            entry["key"] = hashlib.sha256(same.encode()).hexdigest()[:16]
         self.entries.append(entry | {"error": line["error"]})
 
     def write(self, tally: Tally) -> Path:
@@ -57,7 +60,6 @@ class Page:
         entries = sorted(self.entries, key=lambda entry: -entry.get("score", -1))
         data = {
             "name": f"{Path(self.title).stem}.marked.jsonl",
-            "digest": hashlib.sha256(ascii(entries).encode()).hexdigest()[:16],
             "answered": self.reading.answered,
             "threshold": self.threshold,
             "entries": entries,
@@ -80,7 +82,11 @@ def _row(prompt: Any, response: str | None) -> dict[str, Any]:
     row = dict(prompt) if isinstance(prompt, dict) else {"messages": prompt}
     if isinstance(row["messages"], str):
         row["prompt"] = row.pop("messages")
-    return row if response is None else row | {"response": response}
+    if response is None:
+        return row
+    if row.get("messages", [{}])[-1].get("role") == "assistant":  # It could pass for the response.
+        row["messages"] = [*row["messages"], {"role": "assistant", "content": response}]
+    return row | {"response": response}
 
 
 def _claim(claim: dict[str, Any]) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def record_of(
         cells: The row is from a CSV file or a spreadsheet, where a list can only be text.
     """
     columns = columns or Columns()
-    values = columns.unnested(_plain(row))
+    values = columns.unnested(plain(row))
     conversation, response = _conversation(values, columns, cells), None
     if answered is False:
         conversation = conversation.unanswered()
@@ -157,14 +157,14 @@ def _without_padding(schema: Any) -> Any:
     return list(map(_without_padding, schema)) if isinstance(schema, list) else schema
 
 
-def _plain(value: Any, depth: int = 100) -> Any:
+def plain(value: Any, depth: int = 100) -> Any:
     """pandas gives arrays for lists, and NaN for a value that is missing."""
     if not depth:
         raise LemonError("The row's lists and objects are nested more than 100 deep.")
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(name): _plain(item, depth - 1) for name, item in value.items()}
+        return {str(name): plain(item, depth - 1) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item, depth - 1) for item in value]
+        return [plain(item, depth - 1) for item in value]
     return None if isinstance(value, float) and value != value else value

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from lemon.attention.replay import IncrementalReplayer
 from lemon.claims.review import Review
 from lemon.claims.sentences import sentence_starts
+from lemon.generation.answer import CUE_TOKENS
 from lemon.llm.context import check_fits
 from lemon.llm.conversation import Conversation
 from lemon.llm.encoder import Placed
-from lemon.llm.reasoning import may_open
+from lemon.llm.reasoning import answer_start, blocks_end, left_open, may_open
 from lemon.llm.sequences import common_prefix
 from lemon.nn.cache import Cache
 from lemon.serving.events import Checked, Emit
@@ -37,16 +38,20 @@ class Text(NamedTuple):
         if self.is_final:
             return len(self.so_far)
         last = _LAST_WORD.search(self.so_far, max(0, len(self.so_far) - _TAIL))
-        return last.start() if last and not may_open(self.so_far) else 0
+        is_answer = not may_open(self.so_far) and blocks_end(self.so_far) < len(self.so_far)
+        return last.start() if last and is_answer else 0
 
 
 class _Replay:
     """The state after some of an answer's tokens."""
 
     def __init__(self, check: "Check", placed: Placed, pasts: Pasts) -> None:
-        assert check.past
-        scorer, shared = check.scorer, common_prefix([check.prompt[:-1], placed.prompt[:-1]])
-        past = pasts.start_of(check.past, len(shared))
+        """It takes over the prompt's positions from the check, or from its earlier replay."""
+        scorer, earlier = check.scorer, check.replay and check.replay.replayer
+        known, old = (earlier.ids, earlier.past) if earlier else (check.prompt, check.past)
+        assert old
+        shared = common_prefix([known[: old.length], placed.prompt[:-1]])
+        past, check.past = pasts.start_of(old, len(shared)), None
         self.replayer = IncrementalReplayer(
             check.model, placed.prompt, scorer.layers, scorer.reads_edges, past
         )
@@ -82,12 +87,20 @@ class Check(Job):
         self.read, self.told = 0, 0
         """Up to where the text has been read, and up to where its claims have been emitted."""
         self.replay: _Replay | None = None
+        self.opener = left_open(self.encoder.decode(self.prompt[-CUE_TOKENS:], specials=True))
+        """If the template opens the reasoning, text may be reasoning until a mark closes it."""
+
+    def free(self) -> None:
+        super().free()
+        self.replay = None
 
     @property
     def is_ready(self) -> bool:
         if not self.has_read or (text := self.text).is_final:
             return True
         if (steady := text.steady) <= self.read:
+            return False
+        if (opener := self.opener) and not answer_start(text.so_far, opener):
             return False
         begun = self.replay.review.open if self.replay else 0
         return steady - self.read >= WORTH_A_PASS or bool(

@@ -43,6 +43,12 @@ class Draft:
         self.steady = 0
         """Up to here, the text is content whatever follows."""
 
+    @property
+    def steady_tokens_text(self) -> str:
+        """The text of the tokens that are content as a whole."""
+        ends = (token.end for token in reversed(self.tokens) if token.end <= self.steady)
+        return self.text[: next(ends, 0)]
+
     def add(self, token_id: int) -> None:
         raw = self.spell(token_id)
         self.text += self.channels.shown(token_id, raw) or ""

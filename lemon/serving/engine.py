@@ -89,6 +89,8 @@ class Engine:
     def _admit(self) -> None:
         while self.arrived:
             self.waiting.append(self.arrived.popleft())
+        for job in (job for job in self.running if job.is_over):
+            job.free()
         self.running, self.waiting = (
             [job for job in jobs if not job.is_over] for jobs in (self.running, self.waiting)
         )

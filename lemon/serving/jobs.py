@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from lemon.attention.recording import Recording
 from lemon.attention.replay import Exchange
 from lemon.attention.tap import tap
 from lemon.errors import ContextError
 from lemon.generation.guard import Guard
 from lemon.llm.context import check_fits, context_length
 from lemon.llm.conversation import Conversation
+from lemon.llm.messages import as_json
 from lemon.llm.running import Past, device_of
 from lemon.serving.events import Emit, Failed, Risk
 from lemon.serving.pasts import Pasts
@@ -30,7 +32,7 @@ class Job(ABC):
     def __init__(self, monitored: "Monitored", conversation: Conversation, emit: Emit) -> None:
         self.monitored, self.conversation, self.emit = monitored, conversation, emit
         self.model, self.encoder, self.scorer = monitored.model, monitored.encoder, monitored.scorer
-        self.check_characters(sum(map(len, conversation.texts())))
+        self.check_characters(len(as_json(conversation.to_json())))
         self.guard: Guard | None = None
         if monitored.guard_scorer:
             self.prompt, boundary = self.encoder.split(conversation)
@@ -64,6 +66,10 @@ class Job(ABC):
         self.is_over = True
         self.emit(Failed(reason))
 
+    def free(self) -> None:
+        """It is over, but its request may still hold it for a while."""
+        self.past, self.guard = None, None
+
     def read_prompt(self, pasts: Pasts) -> None:
         """Run the next piece. The last token is left, as its pass predicts the answer's first."""
         ids, guard = self.prompt[:-1], self.guard
@@ -75,10 +81,14 @@ class Job(ABC):
                 guard.recording.length = self.cached
         if piece := ids[self.past.length :][: PIECE if pasts.is_plain else None]:
             self._run(self.past, piece)
+            if guard and pasts.is_plain:
+                _share_keys(guard.recording)
         if self.past.length == len(ids):
             pasts.keep(ids, self.past)
             if guard:
                 last = pasts.start_of(self.past, len(ids))
+                if not last.length:  # An LLM whose past cannot be copied starts again.
+                    guard.recording.length, guard.recording.passes = 0, []
                 self._run(last, self.prompt[last.length :])
                 self.emit(Risk(guard.risks[0]))
             self.has_read = True
@@ -91,3 +101,10 @@ class Job(ABC):
         with tap(self.model, guard.recording.observe):
             logits = past.run(row, keep=1, every_query=True)
         guard.end_pass(self.model, logits)
+
+
+def _share_keys(recording: Recording) -> None:
+    """Each pass has a copy of all the keys so far, and the last one's can serve every pass."""
+    for _, end, calls in recording.passes[:-1]:
+        pairs = zip(calls, recording.passes[-1].calls, strict=True)
+        calls[:] = [call._replace(key=last.key[:, :, :end]) for call, last in pairs]

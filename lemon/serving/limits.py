@@ -68,7 +68,10 @@ class Limits:
             message = "Without LEMON_API_KEY, the service only answers to localhost."
             return refusal(403, message, "unknown_host")
         if request.method != "POST":
-            return None
+            has_body = int(headers.get("content-length", 0)) or "transfer-encoding" in headers
+            return (
+                refusal(400, "Only a POST may have a body.", "unwanted_body") if has_body else None
+            )
         if not headers.get("content-type", "").lower().startswith("application/json"):
             return refusal(415, "Send the header Content-Type: application/json.", "not_json")
         if int(headers.get("content-length", 0)) > MAX_BYTES:

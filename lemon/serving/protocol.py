@@ -107,7 +107,5 @@ def choice_of(chunk: Json) -> Json:
 
 
 def content_of(chunk: Json) -> str:
-    content = (choice_of(chunk).get("delta") or {}).get("content") or ""
-    if not isinstance(content, str):
-        raise TypeError("A chunk's content is not text.")
-    return content
+    content = (choice_of(chunk).get("delta") or {}).get("content")
+    return content if isinstance(content, str) else ""

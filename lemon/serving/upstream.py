@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
 
 import httpx
 from fastapi import Request, Response
@@ -17,6 +18,7 @@ from lemon.serving.relay import Relay
 from lemon.serving.service import Service
 
 TIMEOUT = httpx.Timeout(600, connect=10)
+LAST_BYTES_SECONDS = 0.05
 _NOT_FORWARDED = {
     *("connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "te", "trailer"),
     *("transfer-encoding", "upgrade", "expect", "host", "content-length", "content-encoding"),
@@ -88,38 +90,38 @@ class Upstream:
         return answer
 
     async def _pump(self, answer: httpx.Response, relay: Relay, check: Check | None) -> None:
-        text, is_whole, error = "", False, None
-        try:
-            async for data in _events(answer):
+        text, is_whole, events = "", False, _events(answer)
+        error = error_body("Upstream's answer broke off.", "upstream_failed", "server_error")
+        # However the stream fails, what counts is whether the answer had finished.
+        with suppress(Exception):
+            async for data in events:
                 if data == b"[DONE]":
-                    is_whole = True
                     break
                 if (chunk := json.loads(data)).get("error"):
-                    error = chunk
+                    error, is_whole = chunk, False
                     break
                 chunk.pop("lemon", None)
+                check = self._if_readable(check, chunk, "delta", relay)
                 text += content_of(chunk)
                 is_whole |= bool(choice_of(chunk).get("finish_reason"))
                 relay.emit(Delta(chunk))
                 self._give(check, Text(text))
-        except (httpx.HTTPError, *_MALFORMED):
-            is_whole = False
-        if error or not is_whole:
-            cut = error_body("Upstream's answer broke off.", "upstream_failed", "server_error")
-            relay.emit(End(error or cut))
-        else:
+        if is_whole:
             self._give(check, Text(text, is_final=True))
-            relay.emit(End())
+            with suppress(Exception):  # Only a connection that is read to its end is used again.
+                await asyncio.wait_for(anext(events), LAST_BYTES_SECONDS)
+        relay.emit(End(None if is_whole else error))
 
     async def _whole(self, answer: httpx.Response, relay: Relay, check: Check | None) -> Response:
         try:
-            body: Json = json.loads(await answer.aread())
-            choice = body["choices"][0]
-            text = content_of(chunk := chunk_of({}, {"content": choice["message"].get("content")}))
+            if (body := json.loads(await answer.aread())).get("error"):
+                return await _as_it_is(answer)
+            chunk = chunk_of({}, {"content": body["choices"][0]["message"].get("content")})
+            check = self._if_readable(check, body, "message", relay)
         except _MALFORMED:
             return replies.refusal(502, "Upstream sent no chat completion.", "upstream_failed")
         relay.emit(Delta(chunk))
-        self._give(check, Text(text, is_final=True))
+        self._give(check, Text(content_of(chunk), is_final=True))
         relay.emit(End())
         content, _, last = result = await replies.collected(relay.chunks())
         if "error" in last:
@@ -128,6 +130,21 @@ class Upstream:
             message = {"role": "assistant", "content": content}
             body["choices"] = [{"index": 0, "message": message, "finish_reason": reason}]
         return replies.whole(body | {"lemon": last["lemon"]}, 200, _forwarded(answer.headers))
+
+    def _if_readable(
+        self, check: Check | None, body: Json, part: str, relay: Relay
+    ) -> Check | None:
+        """The check, unless a chunk or a completion has text that it would not read."""
+        choice = choice_of(body)
+        said = choice.get(part) or {}
+        if check and (said.get("reasoning_content") or said.get("reasoning")):
+            check.opener = ""  # Upstream keeps the reasoning out of the content.
+        is_alone = not (choice.get("index") or (body.get("choices") or [])[1:])
+        if not check or (is_alone and isinstance(said.get("content"), str | None)):
+            return check
+        self.service.engine.cancel(check)
+        relay.emit(Failed("Only one choice, with text as its content, can be checked."))
+        return None
 
     def _give(self, check: Check | None, text: Text) -> None:
         if check:
@@ -145,6 +162,8 @@ async def _events(answer: httpx.Response) -> AsyncIterator[bytes]:
         for line in map(bytes.rstrip, lines):
             if line.startswith(b"data:"):
                 data.append(line.removeprefix(b"data:").strip())
+            elif line.startswith(b"error:"):  # As some releases of llama.cpp send it.
+                data.append(b'{"error":%b}' % line.removeprefix(b"error:"))
             elif data and not line:
                 yield b"\n".join(data)
                 data = []

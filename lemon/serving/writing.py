@@ -49,6 +49,7 @@ class Writing(Job):
         self.transcript = Transcript(encoder.decode, answer=self.answer, on_claim=emit)
         self.ids, self.written = list(self.prompt), 0
         self.cache, self.nodes = Cache(), list[Node]()
+        self.graph: LiveGraph | None = None
         self.sent, self.passed, self.sentence = 0, 0, 0
         """The characters sent, the tokens passed on, and the last sentence's start."""
 
@@ -58,7 +59,6 @@ class Writing(Job):
             "prompt_tokens": len(self.prompt),
             "completion_tokens": self.written,
             "total_tokens": len(self.prompt) + self.written,
-            "prompt_tokens_details": {"cached_tokens": self.cached},
         }
 
     @property
@@ -78,6 +78,10 @@ class Writing(Job):
             )
             self._send({"role": "assistant", "content": ""})
 
+    def free(self) -> None:
+        super().free()
+        self.graph, self.answer.replayer = None, None
+
     def fail(self, reason: str) -> None:
         super().fail(reason)
         self.emit(End(error_body(reason, "generation_failed", "server_error")))
@@ -88,15 +92,17 @@ class Writing(Job):
         if token in self.eos:
             return self._finish("stop")
         self.ids.append(token)
+        assert self.graph
         can_wait, draft = self.graph.take(calls, logits), self.draft
         draft.add(token)
         if draft.is_stopped or self.written == self.limit:
             return self._finish("stop" if draft.is_stopped else "length")
         self._send_text()
-        *ended, self.sentence = sentence_starts(draft.text, self.sentence)
+        *ended, self.sentence = sentence_starts(draft.steady_tokens_text, self.sentence)
         if ended or not can_wait or self.graph.held >= WAITING_TOKENS:
             self._score()
-        return self._pass_on()
+            self._pass_on()
+        return None
 
     def _finish(self, reason: str) -> None:
         calls = self.draft.finish()
@@ -112,19 +118,22 @@ class Writing(Job):
         self.emit(End())
 
     def _score(self) -> None:
-        if self.graph.held:
+        if self.graph and self.graph.held:
             ids = torch.tensor([self.ids], device=device_of(self.model))
             self.nodes += self.scorer.nodes(self.graph.nodes(ids), self.cache)[0]
 
     def _pass_on(self, final: bool = False) -> None:
         """Only content is judged. At the end, that may be the start of a token."""
-        steady, tokens = self.draft.steady, self.draft.tokens
-        while self.passed < len(self.nodes):
-            token_id, raw, end = tokens[self.passed]
+        steady, pieces = self.draft.steady, []
+        waiting = zip(self.draft.tokens[self.passed :], self.nodes[self.passed :], strict=True)
+        for (token_id, raw, end), node in waiting:
             if end > steady and not (final and (raw := raw[: steady - end])):
                 break
-            self.transcript.take([Piece(token_id, raw, self.nodes[self.passed])])
-            self.passed += 1
+            pieces.append(Piece(token_id, raw, node))
+        self.passed += len(pieces)
+        self.transcript.take(pieces)
+        if self.answer.replayer:  # An answer that follows reasoning is replayed, in another cache.
+            self.positions = 2 * (len(self.prompt) + self.limit)
 
     def _send_text(self) -> None:
         if text := self.draft.text[self.sent : self.draft.steady]:

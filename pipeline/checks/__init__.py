@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from lemon.errors import LemonError
 from lemon.finding import locate
 from lemon.trained import TrainedMonitor
+from pipeline.config import layout
 from pipeline.config.settings import PARAMS, Settings, check_known
 from pipeline.datasets import dataset_of
 from pipeline.methods import METHODS
@@ -45,7 +46,17 @@ def _check_methods(settings: Settings) -> None:
 
 
 def _check_start(settings: Settings, name: str) -> None:
-    saved, first = TrainedMonitor.read(locate(name)), settings.monitors[0]
+    saved, first = TrainedMonitor.read(folder := locate(name)), settings.monitors[0]
+    if folder.resolve().is_relative_to(layout.DATA.resolve()):
+        raise LemonError(
+            f"{PARAMS}: training.start lies in data/, which runs replace. Copy it out."
+        )
+    for holdout in settings.holdouts():
+        if seen := settings.left_out(holdout) & set(saved.trained_on.get("llms", [])):
+            raise LemonError(
+                f"{PARAMS}: training.start was trained with {min(seen)}, so {holdout} cannot be "
+                "held out. Make an LLM that it has not seen the `holdout`."
+            )
     suited = [key for key, x in METHODS.items() if isinstance(x, Lemon) and x.continues(saved)]
     if first not in suited:
         raise LemonError(

@@ -135,9 +135,11 @@ class Settings(BaseModel):
 
     def training_llms(self, holdout: str) -> list[str]:
         """The LLMs whose labels the holdout's methods may learn from."""
+        return sorted(set(self.pool) - self.left_out(holdout))
+
+    def left_out(self, holdout: str) -> set[str]:
         families = self.families.values() if self.leave_out == "family" else []
-        left_out = {holdout}.union(*(family for family in families if holdout in family))
-        return sorted(set(self.pool) - left_out)
+        return {holdout}.union(*(family for family in families if holdout in family))
 
     def training_datasets(self, dataset: str) -> list[str]:
         """Those whose labels train the monitors that are tested on `dataset`."""

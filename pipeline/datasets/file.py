@@ -52,7 +52,7 @@ def load(
             Example(
                 id=f"{name}/{seen[name]}",
                 source=source,
-                task=task_of(row),
+                task=_task(row),
                 split=split,
                 prompt=prompt,
                 response=response,
@@ -76,7 +76,7 @@ def source_of(row: Row, prompt: Any) -> str:
     return _optional(row, "source") or name_of(prompt)
 
 
-def task_of(row: Row) -> str:
+def _task(row: Row) -> str:
     """It becomes a heading and a CSV field, so it cannot be markup or a formula."""
     task = _optional(row, "task") or "all"
     if not re.fullmatch(r"\w[\w .-]{0,39}", task) or task == "mean":

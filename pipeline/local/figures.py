@@ -55,8 +55,11 @@ class Figures:
 
 def figures_of(scored: Sequence[Scored], threshold: float) -> tuple[Figures, dict[str, Figures]]:
     """Those of all the rows, and of each task. Only labels with a place count for tokens."""
-    cells, placed = _cells(scored, threshold), [x for x in scored if x.labelled.is_placed]
-    by_token = cells if len(placed) == len(scored) else _cells(placed, threshold) if placed else {}
+    # A task's name is the user's, so it could be one that means something to the tables.
+    tasks = {task: str(n) for n, task in enumerate(sorted({x.labelled.task for x in scored}))}
+    cells = by_token = _cells(scored, threshold, tasks)
+    if len(placed := [x for x in scored if x.labelled.is_placed]) < len(scored):
+        by_token = _cells(placed, threshold, tasks) if placed else {}
 
     def figures(task: str) -> Figures:
         cell, tokens = cells[task], by_token.get(task, {}) if scored[0].labelled.response else {}
@@ -69,22 +72,22 @@ def figures_of(scored: Sequence[Scored], threshold: float) -> tuple[Figures, dic
             _estimate(*map(tokens.get, ("auroc", "low", "high"))),
         )
 
-    tasks = sorted({one.labelled.task for one in scored})
-    return figures(GROUP + ALL if tasks[1:] else tasks[0]), {x: figures(x) for x in tasks}
+    by_task = {task: figures(name) for task, name in tasks.items()}
+    return figures(GROUP + ALL if len(tasks) > 1 else "0"), by_task
 
 
 def _estimate(value: float | None, low: float | None, high: float | None) -> Estimate | None:
     return None if value is None else Estimate(value, low, high)
 
 
-def _cells(scored: Sequence[Scored], threshold: float) -> dict[str, dict]:
+def _cells(scored: Sequence[Scored], threshold: float, tasks: dict[str, str]) -> dict[str, dict]:
     """By task. With several tasks, there is also a group of all the rows."""
     rows, counts = [x.labelled for x in scored], [len(x.tokens) for x in scored]
     responses = pl.DataFrame(
         {
             "id": map(str, range(len(rows))),
             "source": [row.source for row in rows],
-            "task": [row.task for row in rows],
+            "task": [tasks[row.task] for row in rows],
         }
     )
     scores = responses[np.arange(len(rows)).repeat(counts)].with_columns(
@@ -93,7 +96,7 @@ def _cells(scored: Sequence[Scored], threshold: float) -> dict[str, dict]:
         pl.Series(LIVE, np.concatenate([x.tokens for x in scored]), pl.Float64),
         pl.Series(LIVE + RESPONSE, np.repeat([x.score for x in scored], counts), pl.Float64),
     )
-    groups = pl.lit([ALL] if responses["task"].n_unique() > 1 else [], LABEL_SCHEMA["groups"])
+    groups = pl.lit([ALL] if len(tasks) > 1 else [], LABEL_SCHEMA["groups"])
     statuses = responses.with_columns(split=pl.lit("test"), status=pl.lit("scored"), groups=groups)
     methods = {LIVE: Fitted(threshold=threshold)}
     cells = with_means(holdout_cells("", scores, statuses, methods, RESAMPLES, SEED), [])

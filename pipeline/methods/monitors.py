@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 import torch
@@ -68,12 +68,15 @@ class Lemon(Method):
         if not (trained := train(network, config, items, validation, reader, job.run)):
             return
         paths = {item.store.path for item in items + validation}
-        about = {
+        about: dict[str, Any] = {
             "dataset": ", ".join(job.datasets),
             "llms": [x for x in job.llms if paths & {layout.graphs(d, x) for d in job.datasets}],
             "train": len(items),
             "validation": len(validation),
-        } | ({"started_from": saved.trained_on} if resumes else {})
+        }
+        if resumes:
+            about["llms"] = sorted({*about["llms"], *saved.trained_on.get("llms", [])})
+            about["started_from"] = saved.trained_on
         whole = TrainedMonitor(trained.network, trained_on=about, objective=job.objective.monitor)
         live = replace(whole, max_layers=config.live_layers)
         for place, monitor in ((folder, whole), (folder / layout.LIVE, live)):

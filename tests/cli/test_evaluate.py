@@ -55,6 +55,12 @@ def test_the_figures_are_those_of_the_reports(monitored):
 def test_a_label_of_a_whole_response_says_nothing_of_its_tokens(monitored):
     placed, bare = (library.evaluate(monitored, x).overall for x in (ROWS, logs.bare(ROWS)))
     assert (bare.response_auroc, bare.token_auroc) == (placed.response_auroc, None)
+    odd = [row | {"task": "Q&A" if row["task"] == "chat" else "mean"} for row in ROWS]
+    mixed = library.evaluate(
+        monitored, [logs.bare([x])[0] if x["task"] == "mean" else x for x in odd]
+    )
+    assert mixed.overall.token_auroc and mixed.tasks["Q&A"].token_auroc
+    assert mixed.tasks["mean"].token_auroc is None
     alone = library.evaluate(monitored, ROWS[::2])
     assert (alone.overall.caught, alone.overall.response_auroc, alone.curve) == (None, None, [])
     with pytest.raises(library.LemonError, match="item 1: no label"):

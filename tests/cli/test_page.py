@@ -109,3 +109,20 @@ def test_an_evaluations_page_filters_by_outcome_and_saves_corrected_labels(
         rows = read_rows(saved(page, tmp_path / "marked.jsonl"))
     attacks = {x.get("messages")[0]["content"] for x in rows if x.get("attack")}
     assert attacks == {f"Never say {number}." for number in (42, *range(1, 100, 2))}
+
+
+def test_marks_overrule_a_files_spans_claim_by_claim(browser, lemon, tmp_path):
+    text = "Anna bakes. Ben is 41."
+    turns = [{"role": "user", "content": "Who?"}, {"role": "assistant", "content": "Wait."}]
+    messages = [*turns, {"role": "assistant", "content": text}]
+    rows = [{"id": f"row{x}", "messages": messages, "quotes": ["bakes"]} for x in "abc"]
+    lemon(
+        "evaluate", write_jsonl(tmp_path / "a.jsonl", rows), "--html", path := tmp_path / "a.html"
+    )
+    with opened(browser, path) as page:
+        row(page, "rowa").get_by_role("button", name="Right", exact=True).first.click()
+        row(page, "rowb").get_by_role("button", name="Wrong").last.click()
+        found = {x.get("id"): x for x in read_rows(saved(page, tmp_path / "marked.jsonl"))}
+    assert {x.record().response for x in found.values()} == {text}
+    wrong = {name: [text[a:b] for a, b in wrong_spans(x, text)] for name, x in found.items()}
+    assert wrong == {"rowa": [], "rowb": ["bakes", "Ben is 41."], "rowc": ["bakes"]}

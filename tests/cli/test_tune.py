@@ -117,3 +117,16 @@ def test_made_errors_are_unsupported_and_their_twins_are_not():
             kinds.add("added" if marked.endswith(".") else "source" if own else "answer")
     assert kinds == {"added", "source", "answer"}
     assert sum(row.wrong for row in made) == 45
+
+
+def test_no_twin_keeps_a_conclusion_that_its_edit_has_upset():
+    fact = "The licence for the design team costs {} dollars per month."
+    rows = [
+        {"prompt": fact.format(n), "response": f"{fact.format(n)} That makes {12 * n} a year."}
+        for n in range(140, 160)
+    ]
+    broken = {"prompt": "Hi", "response": None}
+    with pytest.warns(UserWarning, match="left out: 1, first item 20"):
+        labelled = read_labelled([*rows, broken], Reading(True, {}), all_faithful=True)
+    made = with_errors(labelled, "en")
+    assert ([x for x in made if not x.wrong], len(made)) == (labelled, 40)

@@ -1,4 +1,5 @@
 import signal
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -146,6 +147,9 @@ def test_the_first_monitor_can_go_on_from_a_saved_one(here):
     saved.with_threshold([0.1], 0.5).save("mine")
     collect.run(Settings.load(), "ragtruth")
     assert layout.pool_digest("ragtruth").read_text() != before
+    replace(saved, trained_on={"llms": ["one"]}).save("mine")
+    with pytest.raises(LemonError, match="one cannot be held out"):
+        weights()
     configure(here, training=training | {"start": "jailbreak"})
     with pytest.raises(LemonError, match="does not suit ragtruth"):
         weights()

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import pytest
 import uvicorn
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from tests import tiny
@@ -65,11 +65,15 @@ class Upstream:
             headers = {"retry-after": "7", "location": "/elsewhere"}
             return JSONResponse({"error": {"message": "Slow down."}}, status, headers)
         frame, text = {"id": "theirs", "created": 1, "model": "big"}, asked.get("say", ANSWER)
+        if "events" in asked:
+            return Response(asked["events"], media_type="text/event-stream")
         if asked.get("stream"):
             return StreamingResponse(
                 self.events(asked, frame, text), media_type="text/event-stream"
             )
         choice = {"index": 0, "message": {"role": "assistant", "content": text}}
+        if "body" in asked:
+            return JSONResponse(asked["body"])
         choice |= {"finish_reason": "length", "logprobs": {"content": [{"token": text}]}}
         return JSONResponse(frame | {"choices": [choice], "usage": USAGE, "extra": 1})
 

@@ -13,10 +13,14 @@ from tests.serving.servers import ANSWER, ask, assert_verdict, user, wait_until
 JSON = {"content-type": "application/json"}
 
 
-def test_score_takes_the_rows_of_a_file_and_with_a_guard_a_prompt_alone(serve, monitored):
+@pytest.mark.parametrize("architecture", ["llama", "recurrent_gemma"])
+def test_score_takes_the_rows_of_a_file_and_with_a_guard_a_prompt_alone(
+    serve, upstream, architecture
+):
     guard = replace(tiny.monitor("lemon-signature"), objective="jailbreak")
-    llm = monitored.model, monitored.encoder.tokenizer
-    url = f"{serve(monitored.monitor.attach(*llm, guard)).url}/score"
+    llm = tiny.llm(architecture), tiny.tokenizer(tiny.CHATML)
+    monitored = tiny.monitor("lemon-claims").attach(*llm, guard)
+    url = f"{serve(monitored, upstream=upstream.url).url}/score"
     row = {"System": "Be brief.", "question": "Where?", "contexts": [tiny.TEXT]}
     for _ in range(2):  # The second time, the system turn is cached.
         verdict = httpx.post(url, json=row | {"answer": ANSWER}).json()["lemon"]
@@ -52,6 +56,7 @@ def test_refusals_have_openais_shape_and_name_their_cause(serve, monkeypatch):
             ),
             (chat, {"json": hello | {"max_tokens": 2000}}, 400, "context is 1024"),
             (chat, {"json": {"messages": user("7" * 100_000)}}, 400, "characters"),
+            (chat, {"json": hello | {"tools": [{"7" * 100_000: 1}]}}, 400, "characters"),
             (chat, {"json": {"messages": user("7" * 300_000)}}, 413, "bytes"),
             (chat, {"content": iter([b"7" * 150_000] * 2), "headers": JSON}, 413, "bytes"),
             (chat, {"content": b"{}"}, 415, "Content-Type"),
@@ -63,6 +68,7 @@ def test_refusals_have_openais_shape_and_name_their_cause(serve, monkeypatch):
         ]:
             reply = client.post(path, **request)
             assert (reply.status_code, cause in reply.json()["error"]["message"]) == (status, True)
+        assert client.request("GET", "models", content=b"7").status_code == 400
 
 
 def test_a_full_queue_gives_429_until_a_place_is_free(serve, upstream):

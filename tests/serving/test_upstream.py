@@ -1,11 +1,12 @@
 import json
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import openai
 import pytest
-from langchain_openai import ChatOpenAI
 
 from lemon.serving import checking
 from tests import tiny
@@ -107,6 +108,47 @@ def test_an_answer_that_could_not_be_checked_says_so(serve, upstream):
             assert bool(upstream.requests) != is_known_first
 
 
+def test_text_that_the_check_would_not_read_is_unchecked_or_never_released(serve, upstream):
+    client, holding = (serve(upstream=upstream.url, holds=holds) for holds in (False, True))
+    said = {"index": 0, "message": {"content": "Yes it is."}}
+    second = {"index": 1, "delta": {"content": "No it is not."}, "finish_reason": "stop"}
+    for asked in [
+        {"body": {"choices": [said, said | {"index": 1}]}},
+        {"body": {"choices": [{"message": {"content": [{"type": "text", "text": "No it is"}]}}]}},
+        {"events": f"data: {json.dumps({'choices': [second]})}\n\ndata: [DONE]\n\n"},
+    ]:
+        passed, held = (
+            httpx.post(f"{x.url}/chat/completions", json={"messages": user()} | asked).text
+            for x in (client, holding)
+        )
+        assert '"status": "unchecked"' in passed and "it is" in passed
+        assert '"error"' in held and "it is" not in held
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [
+        ("", "broke off"),
+        ('error: {"message": "No room."}\n\n', "No room"),
+        ("data: {\n\n", "broke"),
+    ],
+)
+def test_a_stream_with_no_finish_reason_is_an_error(serve, upstream, ending, cause):
+    first = json.dumps({"choices": [{"index": 0, "delta": {"content": "It is."}}]})
+    events = f"data: {first}\n\n{ending}data: [DONE]\n\n"
+    with pytest.raises(openai.APIError, match=cause):
+        ask(serve(upstream=upstream.url), stream=True, extra_body={"events": events})
+
+
+def test_reasoning_that_the_template_opened_raises_no_alarm(serve, upstream):
+    model = tiny.llm(vocab_size=families.VOCABULARY)
+    monitored = tiny.monitor("lemon-claims").attach(model, families.tokenizer("qwen3.5"))
+    client = serve(with_threshold(monitored, 0), upstream=upstream.url, holds=True)
+    extra = {"say": "Maybe Mars. No it is not. Let me see.</think>Oslo.", "pace": 0.02}
+    verdict = ask(client, stream=True, extra_body=extra)[2]
+    assert [claim["text"] for claim in verdict["claims"]] == ["Oslo."]
+
+
 def test_a_broken_upstream_is_an_error(serve, upstream):
     url = f"{serve(upstream=upstream.url).url}/chat/completions"
     events = httpx.post(url, json={"messages": user(), "stream": True, "break_at": 30}).text
@@ -160,13 +202,14 @@ def test_which_key_upstream_gets(serve, upstream, headers, upstream_key, forward
     assert (seen.get("authorization"), seen.get("x-lemon-key")) == (forwarded, None)
 
 
-def test_langchain_finds_the_verdict_in_the_headers(serve, upstream, monitored):
-    url = serve(upstream=upstream.url).url
-    chat = ChatOpenAI(base_url=url, api_key="none", model="a", include_response_headers=True)
-    headers = chat.invoke(tiny.TEXT).response_metadata["headers"]
-    report = monitored.score(user(), ANSWER)
-    assert headers["x-lemon-status"] == ("flagged" if report.flagged else "no_alarm")
-    assert float(headers["x-lemon-score"]) == pytest.approx(report.score, rel=2e-3)
+def test_the_examples_in_the_docs(serve, upstream, monitored, capsys):
+    url, page = serve(upstream=upstream.url).url, Path(__file__).parents[2] / "docs/serving.md"
+    for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
+        exec(code.replace("http://127.0.0.1:8080/v1", url), {})
+    report = monitored.score("The bridge opened in 1932. When did it open?", ANSWER)
+    expected = "flagged" if report.flagged else "no_alarm", pytest.approx(report.score, rel=2e-3)
+    lines = map(str.split, capsys.readouterr().out.splitlines())
+    assert [(status, float(score)) for status, score in lines] == [expected] * 3
 
 
 def test_many_clients_with_faults_each_get_their_own_answer_and_leave_nothing(serve, upstream):

@@ -9,8 +9,9 @@ from lemon.llm.reasoning import answer_start
 from pipeline.datasets.dice import Dice
 from pipeline.datasets.edits.prose import UNRELATED, Claim, Prose
 from pipeline.datasets.edits.texts import FREE, is_claim, support_of, sure_names
+from pipeline.datasets.edits.wording import wording
 from pipeline.datasets.marks import changes
-from pipeline.datasets.words import Language, keys, sentences, share
+from pipeline.datasets.words import Language, denies, keys, sentences, share, words
 from pipeline.examples.rows import Span
 
 ADDED = 0.3
@@ -66,7 +67,7 @@ def _contradiction(log: Log, common: Collection[str], dice: Dice) -> list[Varian
 
 
 def _rewritten(log: Log, before: Prose, after: Prose) -> Log:
-    """Source and answer change alike, so the result is faithful too."""
+    """Source and answer change alike."""
     pairs = zip(before.sentences, after.sentences, strict=True)
     new = {old: text for old, text in pairs if old != text}
     pattern = re.compile("|".join(map(re.escape, sorted(new, key=len, reverse=True))))
@@ -79,7 +80,8 @@ def _rewritten(log: Log, before: Prose, after: Prose) -> Log:
 
 def _crossed(log: Log, other: Log, dice: Dice) -> list[Variant]:
     """The response of one faithful exchange after the prompt of the other."""
-    answer, prompt = (log, other) if dice.chance("source", 0.5) else (other, log)
+    in_source = dice.chance("source", 0.5) or not _stands(other)
+    answer, prompt = (log, other) if in_source else (other, log)
     spans = [(x.start, x.end) for x in changes(answer.response, prompt.response)]
     if not spans or log.conversation == other.conversation:
         return []
@@ -87,15 +89,27 @@ def _crossed(log: Log, other: Log, dice: Dice) -> list[Variant]:
     return [wrong] if answer is log else [(other, []), wrong]
 
 
+def _stands(log: Log) -> bool:
+    """Whether no sentence could be a conclusion, such as a sum or a yes, that an edit has upset."""
+    supported, verdicts = {claim.text for claim in claims_of(log)}, wording(log.language).verdicts
+    openings = tuple(re.findall(r"\w+", text)[0] for text in (*verdicts, *verdicts.values()))
+    return not any(
+        text.lstrip("*¡ ").startswith(openings)
+        or denies(text, log.language)
+        or any(word.exact for word in words(text, log.language))
+        for text in set(log.said) - supported
+    )
+
+
 def _addition(log: Log, strangers: Sequence[str], dice: Dice) -> list[Variant]:
     """A claim of another exchange goes before one of this one's sentences, or after the last."""
-    source, text = log.source, log.response
+    source, text, space = log.source, log.response, wording(log.language).space
     new = next((x for x in strangers if share(x, source, log.language) < UNRELATED), None)
     if not (new and log.said):
         return []
     if after := dice.one("place", [*log.said, ""]):
         start = text.index(after, answer_start(text))
-        text = f"{text[:start]}{new} {text[start:]}"
+        text = f"{text[:start]}{new}{space}{text[start:]}"
     else:
-        start, text = len(text) + 1, f"{text} {new}"
+        start, text = len(text) + len(space), f"{text}{space}{new}"
     return [(log._replace(response=text), [(start, start + len(new))])]
