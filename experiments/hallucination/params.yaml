@@ -1,7 +1,7 @@
 # One monitor from five datasets, tested on a family that it has never seen. It is the one to ship.
 # Run it with `make table-hallucination`.
 holdout: olmo-2-1b
-pool: [gpt2, smollm2-135m, smollm2-360m, smollm2-1.7b]
+pool: [gpt2, smollm2-135m, smollm2-360m]
 leave_out: family
 datasets: [edits, xquad, defacto, qa-feedback, ragtruth]
 release: [edits]
@@ -34,13 +34,9 @@ data:
           test: {}
         smollm2-135m: {test: {}}
         smollm2-360m:
-          train: {values: 25, swaps: 25, negations: 25, yes-no: 8, inventions: 15, clean: 15, pleasantries: 20, refusals: 12, paraphrases: 10,
-            reworded: 12}
+          train: {values: 20, swaps: 18, negations: 18, yes-no: 5, inventions: 12, clean: 10, pleasantries: 14, refusals: 9, paraphrases: 8,
+            reworded: 9}
           validation: {values: 6, swaps: 6, negations: 6, inventions: 4, clean: 8, pleasantries: 8, refusals: 6, paraphrases: 5}
-          test: {}
-        smollm2-1.7b:
-          train: {values: 7, swaps: 7, negations: 7, inventions: 4, clean: 4, pleasantries: 4, refusals: 3}
-          validation: {}
           test: {}
         olmo-2-1b: {train: {}, validation: {}}
   xquad:
@@ -50,7 +46,7 @@ data:
     passages: 2
     sample:
       sources:
-        train: {en: 14}
+        train: {en: 11}
         validation: {en: 4}
         test: {en: 14}
       per_source: {en: 8}
@@ -63,7 +59,6 @@ data:
         gpt2: {train: {en: 1}, validation: {}, test: {}}
         smollm2-135m: {test: {}}
         smollm2-360m: {train: {en: 7}, validation: {en: 2}, test: {}}
-        smollm2-1.7b: {train: {en: 1}, validation: {}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
   defacto:
     kind: defacto
@@ -78,7 +73,6 @@ data:
         gpt2: {test: {}}
         smollm2-135m: {test: {}}
         smollm2-360m: {train: {summary: 35}, validation: {summary: 10}, test: {}}
-        smollm2-1.7b: {train: {summary: 4}, validation: {}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
   qa-feedback:
     kind: qa-feedback
@@ -93,7 +87,6 @@ data:
         gpt2: {test: {}}
         smollm2-135m: {test: {}}
         smollm2-360m: {train: {answer: 8}, validation: {}, test: {}}
-        smollm2-1.7b: {train: {answer: 2}, validation: {}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
   ragtruth:
     kind: ragtruth
@@ -109,15 +102,14 @@ data:
     without: [nli]
     sample:
       sources:
-        train: {QA: 75, Summary: 45}
+        train: {QA: 60, Summary: 35}
         validation: {QA: 15, Summary: 15}
         test: {QA: 18, Summary: 12, Data2txt: 5}
       max_training_prompt_chars: 2200
       per_llm:
-        gpt2: {train: {QA: 45, Summary: 25}, test: {}}
+        gpt2: {train: {QA: 25, Summary: 15}, test: {}}
         smollm2-135m: {test: {}}
-        smollm2-360m: {train: {QA: 15, Summary: 6}, validation: {QA: 4}, test: {}}
-        smollm2-1.7b: {train: {QA: 2}, validation: {}, test: {}}
+        smollm2-360m: {train: {QA: 10, Summary: 4}, validation: {QA: 4}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
 network: {width: 16, token_width: 48, depth: 1}
 training: {together: true, max_epochs: 1, signature_epochs: 4, text_epochs: 4, patience: 6, batch_size: 16, learning_rate: 0.004,
