@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence, Sized
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from lemon.errors import LemonError
 from lemon.files.record import record_of
 from lemon.files.row import Row
 from lemon.llm.conversation import ADDITIONS as ADDITIONS
 from lemon.llm.conversation import Conversation
-
-T = TypeVar("T")
 
 
 class Inputs(NamedTuple):
@@ -39,7 +37,7 @@ class Inputs(NamedTuple):
                 )
         return cls(list(zip(prompt, responses, strict=True)), True, additions)
 
-    def map(self, prepare: Callable[[Conversation, str], T], answered: bool) -> list[T]:
+    def map[T](self, prepare: Callable[[Conversation, str], T], answered: bool) -> list[T]:
         """Prepare each conversation with its response, which is "" unless `answered`.
 
         In a batch, an error names its item and has it as `index`.
@@ -56,7 +54,7 @@ class Inputs(NamedTuple):
                 raise named from error
         return prepared
 
-    def result(self, results: Sequence[T]) -> T | list[T]:
+    def result[T](self, results: Sequence[T]) -> T | list[T]:
         return list(results) if self.is_batch else results[0]
 
     def _read(self, prompt: Any, response: Any, answered: bool) -> tuple[Conversation, str]:

@@ -7,13 +7,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from lemon.cli.tally import is_all_reasoning
 from lemon.errors import LemonError
 from lemon.report import Report, Span
-
-T = TypeVar("T")
 
 # Control characters other than tab and line ends, and those that reorder text.
 _ACTIVE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
@@ -23,7 +20,7 @@ def inert(text: str) -> str:
     return _ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def progress(items: Iterable[T], total: int) -> Iterable[T]:
+def progress[T](items: Iterable[T], total: int) -> Iterable[T]:
     """With a bar on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
         return items

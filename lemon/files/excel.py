@@ -89,7 +89,7 @@ def _rows(results: Any, formulas: Any, header: list[str], header_row: int) -> It
     for number, both in enumerate(zip(results.rows, formulas.rows, strict=True), 1):
         if number <= header_row:
             continue
-        cells = list(map(_cell, *both))
+        cells = list(map(_cell, *both, strict=False))
         cells += [("", None)] * (len(header) - len(cells))
         for column, cell in enumerate(cells):
             if last_row := merged.get((number, column + 1)):

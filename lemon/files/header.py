@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from lemon.errors import LemonError
 from lemon.files.cells import is_blank
@@ -12,8 +12,6 @@ from lemon.files.row import Row
 TITLE_LINES = 20
 """How far down a table its header may be."""
 
-T = TypeVar("T")
-
 
 class Wanted(NamedTuple):
     """A header has the `required` names or, if there are none, a name for the prompt."""
@@ -21,7 +19,7 @@ class Wanted(NamedTuple):
     required: Sequence[str]
     columns: Columns
 
-    def best(self, candidates: Iterable[tuple[list[str], T]]) -> tuple[list[str], T] | None:
+    def best[T](self, candidates: Iterable[tuple[list[str], T]]) -> tuple[list[str], T] | None:
         """The first with the most known names, as a title may be a word such as "Input"."""
         headers = [candidate for candidate in candidates if self._fits(candidate[0])]
         return max(headers, key=lambda h: sum(map(self._is_known, h[0])), default=None)

@@ -48,7 +48,7 @@ def parquet_rows(path: Path) -> Iterator[Row]:
 def _values(column: Any) -> list[Any]:
     try:
         return column.to_pylist(maps_as_pydicts="lossy")
-    except (ValueError, OverflowError):  # Python's times have no nanoseconds, and end in 9999.
+    except ValueError, OverflowError:  # Python's times have no nanoseconds, and end in 9999.
         return column.cast(_with_times_as_text(column.type)).to_pylist(maps_as_pydicts="lossy")
 
 

@@ -7,7 +7,7 @@ import reprlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -66,10 +66,10 @@ def write_parquet(path: Path, lines: Lines) -> None:
         name: fixed.get(name) or simple.get(tuple(sorted(found, key=str)), text)
         for name, found in _types(lines()).items()
     }
-    schema, rest = pa.schema({_text(name): kind for name, kind in types.items()}), iter(lines())
+    schema = pa.schema({_text(name): kind for name, kind in types.items()})
     convert = {name: {text: _text, real: float}.get(kind, _same) for name, kind in types.items()}
     with pq.ParquetWriter(path, schema) as writer:
-        while group := list(islice(rest, 1024)):
+        for group in batched(lines(), 1024, strict=False):
             columns = [
                 [None if line.get(name) is None else function(line[name]) for line in group]
                 for name, function in convert.items()

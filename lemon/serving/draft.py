@@ -77,7 +77,7 @@ class Draft:
         while (start := text.find("{", start)) >= 0:
             try:
                 value, end = json.JSONDecoder().raw_decode(text, start)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 return
             start, value = end, value.get("function") if "name" not in value else value
             if isinstance(value, dict) and str(value.get("name")) in self.tools:

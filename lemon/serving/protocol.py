@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
@@ -11,7 +11,6 @@ from lemon.llm.conversation import Conversation
 from lemon.report import Claim
 from lemon.serving.events import Json
 
-Model = TypeVar("Model", bound=BaseModel)
 Stop = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 
 
@@ -78,7 +77,7 @@ class Verdict(BaseModel):
     reason: str | None = Field(None, description="Why the answer is unchecked.")
 
 
-def parsed(model: type[Model], body: bytes) -> Model:
+def parsed[Model: BaseModel](model: type[Model], body: bytes) -> Model:
     try:
         return model.model_validate_json(body)
     except ValidationError as error:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from fastapi import Request, Response
 
@@ -26,8 +26,6 @@ from lemon.verification import require
 if TYPE_CHECKING:
     from lemon.monitored import Monitored
 
-SomeJob = TypeVar("SomeJob", bound=Job)
-
 
 class Service:
     def __init__(self, monitored: "Monitored", config: Config) -> None:
@@ -47,7 +45,7 @@ class Service:
     def relay(self, holds: bool) -> Relay:
         return Relay(self.monitored.monitor.threshold, holds, self.metrics.count_verdict)
 
-    async def start(self, request: Request, make: Callable[[], SomeJob]) -> SomeJob:
+    async def start[SomeJob: Job](self, request: Request, make: Callable[[], SomeJob]) -> SomeJob:
         """Tokenize off the event loop. The job is cancelled when the request ends in any way."""
         self.engine.submit(job := await asyncio.to_thread(make))
         request.state.cleanup.callback(self.engine.cancel, job)
@@ -101,7 +99,7 @@ class Service:
 def _object(body: bytes) -> Json:
     try:
         row = json.loads(body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         row = None
     if not isinstance(row, dict):
         raise LemonError("The body must be one JSON object.")

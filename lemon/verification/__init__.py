@@ -121,7 +121,7 @@ def _named(model: PreTrainedModel) -> Iterator[None]:
     """An error from inside the LLM is a refusal too, unless memory ran out."""
     try:
         yield
-    except (LemonError, MemoryError, torch.OutOfMemoryError):
+    except LemonError, MemoryError, torch.OutOfMemoryError:
         raise
     except Exception as error:
         # On a CPU or MPS, torch gives that no type of its own.

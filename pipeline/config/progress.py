@@ -2,13 +2,10 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
 
 from tqdm import tqdm
 
-Item = TypeVar("Item")
 
-
-def progress(items: Iterable[Item], title: str, total: int, done: int = 0) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], title: str, total: int, done: int = 0) -> Iterable[Item]:
     interval = 0.2 if sys.stderr.isatty() else 15
     return tqdm(items, title, total, initial=done, mininterval=interval, maxinterval=60)

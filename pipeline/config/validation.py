@@ -1,14 +1,12 @@
 """Read a YAML file into a pydantic model, with errors that name the file and the setting."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
 from lemon.errors import LemonError
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def _read_yaml(path: Path) -> dict[str, Any]:
@@ -21,11 +19,13 @@ def _read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
-def read_validated(model: type[Model], path: Path, **changes: Any) -> Model:
+def read_validated[Model: BaseModel](model: type[Model], path: Path, **changes: Any) -> Model:
     return validated(model, _read_yaml(path) | changes, path)
 
 
-def validated(model: type[Model], content: Any, path: Path, *section: str) -> Model:
+def validated[Model: BaseModel](
+    model: type[Model], content: Any, path: Path, *section: str
+) -> Model:
     """`content` is what the file at `path` holds under the keys `section`."""
     try:
         return model.model_validate(content)

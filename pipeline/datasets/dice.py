@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Self, TypeVar
+from typing import Self
 
 from pipeline.examples.rows import draw
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -25,10 +23,10 @@ class Dice:
     def chance(self, name: str, share: float) -> bool:
         return draw(self.key, name) < share
 
-    def one(self, name: str, items: Sequence[Item]) -> Item:
+    def one[Item](self, name: str, items: Sequence[Item]) -> Item:
         return items[int(draw(self.key, name) * len(items))]
 
-    def shuffled(self, name: str, items: Iterable[Item]) -> list[Item]:
+    def shuffled[Item](self, name: str, items: Iterable[Item]) -> list[Item]:
         return sorted(items, key=lambda item: draw(self.key, name, str(item)))
 
     def templates(self, items: Iterable[str]) -> list[str]:

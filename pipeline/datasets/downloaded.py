@@ -11,7 +11,7 @@ from pydantic import BaseModel, StringConstraints
 from lemon.errors import DownloadError, LemonError
 from lemon.files.rows import read_rows
 from pipeline.config import layout
-from pipeline.config.validation import Model, validated
+from pipeline.config.validation import validated
 from pipeline.datasets.base import Dataset
 from pipeline.storage.digests import text_digest
 
@@ -53,7 +53,7 @@ class Downloaded(Download, Dataset):
     """A dataset that is made from one download."""
 
 
-def read_upstream(model: type[Model], path: Path) -> list[Model]:
+def read_upstream[Model: BaseModel](model: type[Model], path: Path) -> list[Model]:
     """The rows of a file. One that lacks a field of `model` raises an error that names both."""
     rows = read_rows(path, [field.alias or name for name, field in model.model_fields.items()])
     return [validated(model, row.values, path, row.place) for row in rows]

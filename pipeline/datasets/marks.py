@@ -65,4 +65,4 @@ def changes(text: str, revised: str) -> list[Change]:
 
 def _agreeing(own: list[str], other: list[str]) -> int:
     """How many words at the start are the same."""
-    return sum(takewhile(bool, map(str.__eq__, own, other)))
+    return sum(takewhile(bool, map(str.__eq__, own, other, strict=False)))

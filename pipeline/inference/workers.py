@@ -1,13 +1,10 @@
 """Run jobs that need an LLM, in this process or on Ray workers, through the same functions."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pipeline.config.catalog import LLM, LLMSpec
 from pipeline.config.settings import Compute
-
-Key = TypeVar("Key")
-Result = TypeVar("Result")
 
 
 class Worker:
@@ -17,7 +14,9 @@ class Worker:
         self.device = device
         self.llm: LLM | None = None
 
-    def run(self, spec: LLMSpec, function: Callable[..., Result], *arguments: Any) -> Result:
+    def run[Result](
+        self, spec: LLMSpec, function: Callable[..., Result], *arguments: Any
+    ) -> Result:
         self.llm = self.llm or spec.load(self.device)
         return function(self.llm, *arguments)
 
@@ -33,11 +32,11 @@ class Workers:
             self.cluster = Cluster(Worker, (compute.device,), compute)
         self.spec = self.call(spec.as_loaded)
 
-    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def call[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
         [(_, result)] = self.map(function, {0: arguments})
         return result
 
-    def map(
+    def map[Key, Result](
         self, function: Callable[..., Result], jobs: Mapping[Key, tuple]
     ) -> Iterator[tuple[Key, Result]]:
         """Each job's key and result, as it finishes. A job may run twice if a worker is lost."""

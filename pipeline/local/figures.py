@@ -116,4 +116,4 @@ def table_of(named: Sequence[tuple[str, Figures]], answered: bool) -> list[list[
 
 def aligned(table: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in table)

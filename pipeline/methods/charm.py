@@ -46,7 +46,7 @@ class Charm(nn.Module):
         self.head = mlp(WIDTH, WIDTH, 1)
 
     def forward(self, graph: Graph) -> Float[Tensor, "batch token"]:
-        layers, heads = map(min, graph.heads.shape[2:4], self.edges.shape[:2])
+        layers, heads = map(min, graph.heads.shape[2:4], self.edges.shape[:2], strict=True)
         graph = graph.map_heads(lambda tensor: tensor[:, :, :layers, :heads])
         nodes = self.nodes[:layers, :heads].flatten(0, 2)
         h = self.scale * head_levels(graph).flatten(0, 1).flatten(1) @ nodes

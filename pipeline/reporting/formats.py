@@ -61,14 +61,17 @@ def transposed(lines: Table) -> Table:
 def markdown_table(lines: Table) -> str:
     widths = _widths(lines)
     lines = [lines[0], ["-" * width for width in widths], *lines[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    return "\n".join(
+        f"| {' | '.join(map(str.ljust, line, widths, strict=True))} |" for line in lines
+    )
 
 
 def plain_table(lines: Table) -> str:
     """For a terminal: names to the left, and figures to the right."""
     first, *widths = _widths(lines)
     return "\n".join(
-        "  ".join([name.ljust(first), *map(str.rjust, figures, widths)]) for name, *figures in lines
+        "  ".join([name.ljust(first), *map(str.rjust, figures, widths, strict=False)])
+        for name, *figures in lines
     )
 
 

@@ -1,6 +1,6 @@
 """Choose an LLM's examples, and have it answer those that come with no response."""
 
-from itertools import groupby, islice
+from itertools import batched, groupby
 
 from pipeline.config import layout
 from pipeline.config.progress import progress
@@ -39,7 +39,7 @@ def _answer(
     order = sorted(missing, key=lambda k: (missing[k].max_new_tokens, len(missing[k].prompt)))
     jobs = {}
     for _, group in groupby(order, lambda key: missing[key].max_new_tokens):
-        while batch := tuple(islice(group, sample.batch_size)):
+        for batch in batched(group, sample.batch_size, strict=False):
             jobs[batch] = ([missing[key] for key in batch],)
     for batch, written in progress(workers.map(decoding.decode, jobs), "Generating", len(jobs)):
         add_answers(folder, new := dict(zip(batch, written, strict=True)))

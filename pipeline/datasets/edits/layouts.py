@@ -71,7 +71,9 @@ def _xml(records: list[Record], dice: Dice) -> str:
     def element(label: str, text: str) -> str:
         return f"<{key_of(label, dice)}>{escape(text)}</{key_of(label, dice)}>"
 
-    return "\n".join(f"<item>{''.join(map(element, x, x.values()))}</item>" for x in records)
+    return "\n".join(
+        f"<item>{''.join(map(element, x, x.values(), strict=True))}</item>" for x in records
+    )
 
 
 def _list(records: list[Record], dice: Dice) -> str:

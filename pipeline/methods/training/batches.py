@@ -1,6 +1,6 @@
 """Batches of graphs, read from the stores as they are needed."""
 
-from itertools import chain
+from itertools import batched, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -40,11 +40,12 @@ class Epoch(Dataset[Batch]):
     ) -> None:
         self.reader, self.config, self.key, self.latest = reader, config, key, -1
         rng, size = np.random.default_rng(key), config.batch_size
-        batches = []
+        batches: list[tuple[Item, ...]] = []
         for store in dict.fromkeys(item.store for item in items):
             own = [items[i] for i in rng.permutation(len(items)) if items[i].store is store]
-            for group in _chunks(own, size * BATCHES_PER_SORT):
-                batches += _chunks(sorted(group, key=lambda item: len(item.labels)), size)
+            for group in batched(own, size * BATCHES_PER_SORT, strict=False):
+                by_length = sorted(group, key=lambda item: len(item.labels))
+                batches += batched(by_length, size, strict=False)
         self.batches = [batches[i] for i in rng.permutation(len(batches))]
 
     def __len__(self) -> int:
@@ -54,7 +55,7 @@ class Epoch(Dataset[Batch]):
         items, rng = self.batches[index], np.random.default_rng((*self.key, index + 1))
         store = items[0].store
         heads = [self._heads(store.grid, rng) for _ in items]
-        graphs = map(self.reader.graph, items, heads)
+        graphs = map(self.reader.graph, items, heads, strict=True)
         columns = zip(*(graph.tensors() for graph in graphs), strict=True)
         graph = Graph(
             *(pad_sequence([t[0] for t in column], batch_first=True) for column in columns)
@@ -80,7 +81,3 @@ class Epoch(Dataset[Batch]):
         return layer[:, None] * width + (
             head if self.reader.takes_signatures else head[:, : self.config.heads]
         )
-
-
-def _chunks(items: list[Item], size: int) -> list[list[Item]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
