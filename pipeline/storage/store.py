@@ -129,7 +129,7 @@ class Store:
 
     def bounds(self, response: str) -> np.ndarray:
         """Token i covers the characters from `bounds[i]` up to `bounds[i + 1]`."""
-        return np.append(self.places[response].answer_start, self.read(response, "ends"))
+        return np.concatenate([[self.places[response].answer_start], self.read(response, "ends")])
 
     def start_reading(self, response: str, array: str, skip: int = 0) -> tensorstore.Future:
         self.require(array)

@@ -71,6 +71,7 @@ def test_requests_that_join_and_leave_get_what_the_library_gives_each_alone(
 
 def test_usage_and_a_start_that_two_prompts_share(serve, monitored, stack):
     client, texts = serve(), [tiny.TEXT, tiny.TEXT[:50] + "?"]
+    report = monitored.generate(texts[1], max_new_tokens=9)
     lengths, hook = [], monitored.model.register_forward_pre_hook
     stack.enter_context(hook(lambda _, inputs: lengths.append(inputs[0].shape[1])))
     first = client.chat.completions.create(model="a", messages=user(texts[0]), max_tokens=4)
@@ -86,7 +87,7 @@ def test_usage_and_a_start_that_two_prompts_share(serve, monitored, stack):
     counts = [(x.prompt_tokens, x.completion_tokens) for x in (first.usage, last.usage)]
     assert counts == [(len(long), 4), (len(short), 9)]
     assert sum(lengths) == len(long) + 3 + len(short) - shared + 8
-    assert_verdict(chunks[-1].lemon, monitored.generate(texts[1], max_new_tokens=9))
+    assert_verdict(chunks[-1].lemon, report)
     assert [model.id for model in client.models.list()] == [first.model] == ["tiny"]
 
 

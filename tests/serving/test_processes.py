@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import os
 import random
-import socket
 import subprocess
 import sys
 import threading
@@ -20,6 +19,7 @@ from lemon import Monitor
 from lemon.llm.loading import load_llm
 from tests import tiny
 from tests.pipeline.project import ENVIRONMENT
+from tests.pipeline.servers import free_port
 from tests.serving.servers import ask, assert_verdict, user, wait_until
 
 pytestmark = pytest.mark.slow
@@ -28,11 +28,6 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def llm(tmp_path_factory):
     return str(tiny.save(tmp_path_factory.mktemp("llm"), template=tiny.CHATML))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @contextlib.contextmanager

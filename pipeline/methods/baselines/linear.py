@@ -79,7 +79,7 @@ def fit(
         model = LogisticRegression(warm_start=True)
         for penalty in penalties:
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                model.set_params(C=1 / (penalty * len(x))).fit(x, labels)
+                model.set_params(alpha=penalty * len(x)).fit(x, labels)
             weights = model.coef_[0] / (scaler.scale_ if scaled else 1)
             linear = Linear(
                 weights=weights.reshape(shape).tolist(),
