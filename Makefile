@@ -32,7 +32,7 @@ bench: $(VENV)
 	MALLOC_MMAP_THRESHOLD_=65536 python -m benchmarks.live $(addprefix --memory ,128x1x65 8000x1x33 128x16x9)
 	python -m benchmarks.score
 	python -m benchmarks.serve
-	python -m benchmarks.tune --folder $(RAGTRUTH)
+	python -m benchmarks.tune
 	python -m benchmarks.extraction --folder $(RAGTRUTH)
 	python -m benchmarks.precision --folder $(RAGTRUTH) distilgpt2 gpt2 pythia-160m smollm2-135m smollm2-360m olmo-2-1b
 	@# STORES is a project with RAGTruth's graphs and labels, as `make table-ragtruth` leaves one.

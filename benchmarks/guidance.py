@@ -43,7 +43,7 @@ def main(
                 text = guides[name].generate(prompt, **guide, **options).text
             else:
                 text = plain(prompt)
-            seconds, (wrong, checked) = (
+            seconds, (wrong, checked, *_) = (
                 time.perf_counter() - start,
                 records.verdict(example, text.partition("\n")[0]),
             )

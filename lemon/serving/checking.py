@@ -52,7 +52,7 @@ class _Replay:
         assert old
         shared = common_prefix([known[: old.length], placed.prompt[:-1]])
         past, check.past = pasts.start_of(old, len(shared)), None
-        self.replayer = IncrementalReplayer(
+        self.replayer: IncrementalReplayer = IncrementalReplayer(
             check.model, placed.prompt, scorer.layers, scorer.reads_edges, past
         )
         self.review = Review(scorer, partial(check.encoder.passages, placed.prompt))
