@@ -7,19 +7,25 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from contextlib import chdir
+from itertools import batched, pairwise
 from pathlib import Path
 
 import torch
 
 from benchmarks.measure import SMALL, in_turns, prompt_of, text_of, timed
 from lemon import Monitor
+from lemon.claims.sentences import sentence_starts
 from lemon.cli.terminal import run_command
 from lemon.files.scoring import CHUNK_ROWS
 from lemon.llm.loading import load_llm
+from pipeline.methods.baselines.nli import Checker, Entailment
 
 Rows = list[tuple[str, str]]
 ONE_ROW = {(48, 12): 12, (600, 150): 3, (2400, 600): 1}
 """Prompt and response tokens, and how many rows to time."""
+NLI_ROWS = 3
 ONE_PASS = """
 import sys, torch, transformers as t
 model = t.AutoModelForCausalLM.from_pretrained(sys.argv[1], dtype="float32")
@@ -27,8 +33,8 @@ torch.no_grad()(model)(**t.AutoTokenizer.from_pretrained(sys.argv[1])("Hi", retu
 """
 
 
-def main(llm: str = SMALL, rows: int = 1000) -> None:
-    """Single rows of three lengths, then --rows short ones."""
+def main(llm: str = SMALL, rows: int = 1000, long_rows: int = 0) -> None:
+    """Single rows of three lengths, then --rows short ones. Or only --long-rows of 600 + 150."""
     model, tokenizer = load_llm(llm)
     monitored = Monitor.load().attach(model, tokenizer)
     encoder = monitored.encoder
@@ -64,6 +70,12 @@ def main(llm: str = SMALL, rows: int = 1000) -> None:
         print(f"{title}: {own / count:.2f} s, {ratios}", flush=True)
 
     in_turns(sides, [made(48, 12, 1)])  # Warms up.
+    if long_rows:
+        unrelated = made(600, 150, long_rows)
+        seconds = in_turns(sides, map(list, batched(unrelated, 4, strict=False)))
+        show(f"{long_rows} rows of (600, 150)", seconds)
+        _compare_with_nli(sides["score"], unrelated[:NLI_ROWS])
+        return
     for size, count in ONE_ROW.items():
         show(f"one row of {size}", in_turns(sides, ([row] for row in made(*size, count))), count)
     if not rows:
@@ -82,6 +94,22 @@ def main(llm: str = SMALL, rows: int = 1000) -> None:
                 name: start + seconds[name] * (count - 1) / rows for name in ("plain", "eager")
             }
             show(f"lemon score, {count} rows, start-up on all sides", {"score": own} | others)
+
+
+def _compare_with_nli(score: Callable[[Rows], object], rows: Rows) -> None:
+    """The pipeline's baseline judges each sentence against the prompt, with an empty cache."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        checker = Checker(Entailment.model, Entailment.revision, "auto")
+        checker.doubts("Warm up.", ["Yes."])
+
+        def nli(some: Rows) -> None:
+            for prompt, text in some:
+                checker.doubts(
+                    prompt, [text[a:b] for a, b in pairwise([*sentence_starts(text), None])]
+                )
+
+        seconds = in_turns({"score": score, "nli": nli}, ([row] for row in rows))
+    print(f"{len(rows)} of them: {seconds['nli'] / seconds['score']:.1f}× as fast as nli")
 
 
 def _python(*arguments: str) -> None:
