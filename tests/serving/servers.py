@@ -5,7 +5,6 @@ import contextlib
 import json
 import socket
 import threading
-import time
 from dataclasses import replace
 
 import pytest
@@ -14,6 +13,7 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from tests import tiny
+from tests.pipeline.servers import wait_for
 
 USAGE = {"prompt_tokens": 3, "completion_tokens": 4, "total_tokens": 7}
 ANSWER = "Anna lives in Oslo. She is a baker, and Ben\u2028is 41 years old.\n\n- Dvořák 東京。Done"
@@ -31,19 +31,12 @@ def running(app):
         server = uvicorn.Server(uvicorn.Config(app, log_level="critical", interface="asgi3"))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
-        wait_until(lambda: server.started)
+        wait_for(lambda: server.started)
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
         finally:
             server.should_exit = True
             thread.join(30)
-
-
-def wait_until(condition, seconds=30):
-    end = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < end, "It never happened."
-        time.sleep(0.005)
 
 
 class Upstream:

@@ -8,7 +8,8 @@ import pytest
 from lemon.cli.app import main
 from lemon.serving import limits
 from tests import tiny
-from tests.serving.servers import ANSWER, ask, assert_verdict, user, wait_until
+from tests.pipeline.servers import wait_for
+from tests.serving.servers import ANSWER, ask, assert_verdict, user
 
 JSON = {"content-type": "application/json"}
 
@@ -78,7 +79,7 @@ def test_a_full_queue_gives_429_until_a_place_is_free(serve, upstream):
         with pytest.raises(openai.RateLimitError, match="queue is full"):
             ask(client)
         assert httpx.get(client.url.replace("/v1", "/health")).json() == {"status": "ok"}
-    wait_until(lambda: not upstream.streaming)
+    wait_for(lambda: not upstream.streaming)
     assert ask(client.with_options(max_retries=3))[0] == ANSWER
 
 
