@@ -31,12 +31,16 @@ def running(app):
         server = uvicorn.Server(uvicorn.Config(app, log_level="critical", interface="asgi3"))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
-        wait_for(lambda: server.started)
+        wait_until(lambda: server.started)
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
         finally:
             server.should_exit = True
             thread.join(30)
+
+
+def wait_until(condition, seconds=30):
+    wait_for(condition, seconds, pause=0.005)
 
 
 class Upstream:

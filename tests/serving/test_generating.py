@@ -13,8 +13,7 @@ from lemon.serving.protocol import Completion
 from lemon.serving.sampling import Sampler
 from tests import tiny
 from tests.llm import families
-from tests.pipeline.servers import wait_for
-from tests.serving.servers import ANSWER, ask, assert_verdict, user, with_threshold
+from tests.serving.servers import ANSWER, ask, assert_verdict, user, wait_until, with_threshold
 
 PROMPTS = [user(tiny.TEXT[:length]) for length in (84, 5, 60, 30, 70)]
 
@@ -54,7 +53,7 @@ def test_requests_that_join_and_leave_get_what_the_library_gives_each_alone(
     engine, everyone = client.service.engine, threading.Event()
 
     def before_a_pass(_, inputs):
-        wait_for(lambda: everyone.is_set() or len([*engine.running, *engine.arrived]) == 5)
+        wait_until(lambda: everyone.is_set() or len([*engine.running, *engine.arrived]) == 5)
         everyone.set()
         sizes.append(len(inputs[0]))
 
@@ -185,7 +184,7 @@ def test_a_client_that_leaves_cancels_its_work(serve, monitored):
         options = {"max_tokens": 900, "logit_bias": {1: -100}, "stream": True}
         with client.chat.completions.create(model="a", messages=user(), **options) as stream:
             next(stream)
-        wait_for(lambda: not (client.service.engine.running or client.service.engine.batches))
+        wait_until(lambda: not (client.service.engine.running or client.service.engine.batches))
     assert len(passes) < 800
 
 

@@ -8,8 +8,7 @@ import pytest
 from lemon.cli.app import main
 from lemon.serving import limits
 from tests import tiny
-from tests.pipeline.servers import wait_for
-from tests.serving.servers import ANSWER, ask, assert_verdict, user
+from tests.serving.servers import ANSWER, ask, assert_verdict, user, wait_until
 
 JSON = {"content-type": "application/json"}
 
@@ -79,7 +78,7 @@ def test_a_full_queue_gives_429_until_a_place_is_free(serve, upstream):
         with pytest.raises(openai.RateLimitError, match="queue is full"):
             ask(client)
         assert httpx.get(client.url.replace("/v1", "/health")).json() == {"status": "ok"}
-    wait_for(lambda: not upstream.streaming)
+    wait_until(lambda: not upstream.streaming)
     assert ask(client.with_options(max_retries=3))[0] == ANSWER
 
 

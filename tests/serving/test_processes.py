@@ -19,8 +19,8 @@ from lemon import Monitor
 from lemon.llm.loading import load_llm
 from tests import tiny
 from tests.pipeline.project import ENVIRONMENT
-from tests.pipeline.servers import free_port, wait_for
-from tests.serving.servers import ask, assert_verdict, user
+from tests.pipeline.servers import free_port
+from tests.serving.servers import ask, assert_verdict, user, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -41,7 +41,7 @@ def started(command, port, log=None):
     command = [*command, "--port", str(port)]
     with subprocess.Popen(command, env=environment, stdout=log, stderr=log) as process:
         try:
-            wait_for(is_up, 180)
+            wait_until(is_up, 180)
             yield process
         finally:
             process.kill()
@@ -111,4 +111,4 @@ def test_2000_mixed_requests_with_dropped_connections_and_a_killed_upstream(llm,
     assert 0 < kinds["failed"] < 100
     assert memory[1999] < 1.03 * memory[500]
     metrics = f"http://127.0.0.1:{ours}/metrics"
-    wait_for(lambda: 'lemon_jobs{state="running"} 0.0' in httpx.get(metrics).text)
+    wait_until(lambda: 'lemon_jobs{state="running"} 0.0' in httpx.get(metrics).text)

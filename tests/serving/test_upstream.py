@@ -11,7 +11,6 @@ import pytest
 from lemon.serving import checking
 from tests import tiny
 from tests.llm import families
-from tests.pipeline.servers import wait_for
 from tests.serving.servers import (
     ANSWER,
     USAGE,
@@ -20,6 +19,7 @@ from tests.serving.servers import (
     assert_verdict,
     running,
     user,
+    wait_until,
     with_threshold,
 )
 
@@ -183,7 +183,7 @@ def test_a_client_that_leaves_ends_upstreams_stream(serve, upstream):
     with client.chat.completions.create(model="a", messages=user(), **options) as stream:
         next(stream)
         assert upstream.streaming == 1
-    wait_for(lambda: not (upstream.streaming or client.service.engine.running))
+    wait_until(lambda: not (upstream.streaming or client.service.engine.running))
 
 
 @pytest.mark.parametrize(
@@ -234,4 +234,4 @@ def test_many_clients_with_faults_each_get_their_own_answer_and_leave_nothing(se
     with ThreadPoolExecutor(32) as pool:
         list(pool.map(one, range(96)))
     engine = client.service.engine
-    wait_for(lambda: not (upstream.streaming or engine.running or engine.waiting))
+    wait_until(lambda: not (upstream.streaming or engine.running or engine.waiting))
