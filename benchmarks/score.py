@@ -9,14 +9,14 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import chdir
-from itertools import batched, pairwise
+from itertools import batched
 from pathlib import Path
 
 import torch
 
 from benchmarks.measure import SMALL, in_turns, prompt_of, text_of, timed
 from lemon import Monitor
-from lemon.claims.sentences import sentence_starts
+from lemon.claims.passages import Passages
 from lemon.cli.terminal import run_command
 from lemon.files.scoring import CHUNK_ROWS
 from lemon.llm.loading import load_llm
@@ -104,9 +104,7 @@ def _compare_with_nli(score: Callable[[Rows], object], rows: Rows) -> None:
 
         def nli(some: Rows) -> None:
             for prompt, text in some:
-                checker.doubts(
-                    prompt, [text[a:b] for a, b in pairwise([*sentence_starts(text), None])]
-                )
+                checker.doubts(prompt, Passages.of([text]).texts)
 
         seconds = in_turns({"score": score, "nli": nli}, ([row] for row in rows))
     print(f"{len(rows)} of them: {seconds['nli'] / seconds['score']:.1f}× as fast as nli")
