@@ -1,6 +1,7 @@
 """Read a row's labels, given as character spans, as quoted phrases or per response."""
 
 import re
+import unicodedata
 from typing import Any
 
 from lemon.errors import LemonError
@@ -8,6 +9,13 @@ from lemon.files.cells import decoded, truth
 from lemon.files.row import Row
 
 COLUMNS = ("spans", "quotes", "hallucinated")
+
+
+class Spellings(dict[str, str]):
+    """Names that differ only in letter case or Unicode form are one, spelled as it first came."""
+
+    def of(self, name: str) -> str:
+        return self.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
 
 
 def wrong_spans(row: Row, response: str) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lemon.files.columns import Choices
-from lemon.files.labels import wrong_spans
+from lemon.files.labels import Spellings, wrong_spans
 from lemon.files.row import Row
 from lemon.files.rows import read_rows
 from pipeline.datasets.base import Dataset
@@ -33,7 +33,7 @@ def load(
     """If any row has a response, all need one. Otherwise each LLM writes its own."""
     rows = list(read_rows(path, columns=columns, encoding=encoding, sheet=sheet))
     answered = any(row.record(answered=None).response is not None for row in rows)
-    given = {_split(row) for row in rows}
+    given, tasks = {_split(row) for row in rows}, Spellings()
     examples, seen, splits = [], Counter[str](), dict[str, Split]()
     for row in rows:
         conversation, response, _ = row.record(answered)
@@ -52,7 +52,7 @@ def load(
             Example(
                 id=f"{name}/{seen[name]}",
                 source=source,
-                task=_task(row),
+                task=tasks.of(_task(row)),
                 split=split,
                 prompt=prompt,
                 response=response,

@@ -50,7 +50,7 @@ def read_labelled(rows: Rows, reading: Reading, all_faithful: bool = False) -> l
     """Among labelled rows, a broken one is an error: leaving it out could bias figures."""
     if not (some := list(islice(rows, MAX_ROWS + 1))) or len(some) > MAX_ROWS:
         raise LemonError(f"Give between 1 and {MAX_ROWS:,} rows.")
-    result, unread = [], []
+    result, unread, tasks = [], [], labels.Spellings()
     for index, given in enumerate(some):
         row = given if isinstance(given, Row) else Row(f"item {index}", plain(given))
         if isinstance(record := reading.record(row), str):
@@ -68,7 +68,7 @@ def read_labelled(rows: Rows, reading: Reading, all_faithful: bool = False) -> l
         else:
             wrong, spans = False, []
         task = "" if (name := row.get("task")) is None else " ".join(str(name).split())
-        names = task or "all", source_of(row, record.conversation.to_json())
+        names = tasks.of(task or "all"), source_of(row, record.conversation.to_json())
         result.append(Labelled(row, record.conversation, record.response, wrong, spans, *names))
     if unread and not result:
         raise unread[0]

@@ -52,6 +52,12 @@ def test_the_figures_are_those_of_the_reports(monitored):
     assert [x.row.place for x, _ in result.left_out] == ["item 40", "item 41", "item 42"]
 
 
+def test_a_task_is_one_however_it_is_spelled(monitored):
+    names = ["Café", "CAFÉ", "cafe\u0301", "Tea"]
+    rows = [row | {"task": name} for row, name in zip(ROWS, names, strict=False)]
+    assert list(library.evaluate(monitored, rows).tasks) == ["Café", "Tea"]
+
+
 def test_a_label_of_a_whole_response_says_nothing_of_its_tokens(monitored):
     placed, bare = (library.evaluate(monitored, x).overall for x in (ROWS, logs.bare(ROWS)))
     assert (bare.response_auroc, bare.token_auroc) == (placed.response_auroc, None)
