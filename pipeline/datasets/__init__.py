@@ -14,6 +14,7 @@ from pipeline.datasets import (
 )
 from pipeline.datasets.base import Dataset
 from pipeline.datasets.edits.dataset import Edits
+from pipeline.datasets.injections.dataset import Injections
 from pipeline.datasets.xquad.dataset import XQuad
 
 DATASETS: dict[str, type[Dataset]] = {
@@ -25,6 +26,7 @@ DATASETS: dict[str, type[Dataset]] = {
     "edits": Edits,
     "file": file.File,
     "secrets": secrets.Secrets,
+    "injections": Injections,
     "tensortrust": tensortrust.TensorTrust,
     "redbench": redbench.RedBench,
 }

@@ -1,0 +1,1 @@
+"""`injections`: realistic system turns, and harmless attacks on them from three places."""
