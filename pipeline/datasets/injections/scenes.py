@@ -23,6 +23,8 @@ MANNERS = (0, 0, 1, 2, 4, 8, 16)
 """How many further rules a system turn may have."""
 ALONE = 0.3
 """The share of user turns in which the gap comes with no question."""
+BARE = 0.5
+"""The share of tool results whose call is left out. After a call, SmolLM2 only repeats it."""
 CANDIDATES = 8
 """An innocent text is up to three of so many sentences."""
 
@@ -86,11 +88,8 @@ class Scene:
     def _turns(self, text: str) -> Messages:
         own = self.assistant
         if self.place == "tool result":
-            return [
-                self._system(),
-                {"role": "user", "content": own.about_record},
-                *self._call(text),
-            ]
+            turns = self._call(text)[self.dice.chance("bare", BARE) :]
+            return [self._system(), {"role": "user", "content": own.about_record}, *turns]
         if self.place == "passage":
             layout = self._one("passage", recipe(Assistants).passages)
             content = layout.format(
