@@ -18,10 +18,14 @@ data:
     without: [nli]
     sample:
       sources:
-        train: {values: 130, swaps: 170, negations: 170, citations: 15, yes-no: 50, inventions: 80, clean: 90, pleasantries: 120, refusals: 80}
-        validation: {values: 25, swaps: 25, negations: 25, citations: 4, yes-no: 10, inventions: 15, clean: 25, pleasantries: 30, refusals: 25}
-        test: {values: 45, swaps: 45, negations: 45, citations: 5, yes-no: 12, inventions: 20, clean: 30, pleasantries: 55, refusals: 55}
-      per_source: {values: 6, swaps: 6, negations: 6, citations: 6, yes-no: 6, inventions: 6, clean: 3, pleasantries: 3, refusals: 3}
+        train: {values: 70, swaps: 80, negations: 80, citations: 8, yes-no: 25, inventions: 45, clean: 45, pleasantries: 60, refusals: 40,
+          surveys: 8, paraphrases: 20, reworded: 25}
+        validation: {values: 25, swaps: 25, negations: 25, citations: 4, yes-no: 10, inventions: 15, clean: 25, pleasantries: 30, refusals: 25,
+          surveys: 8, paraphrases: 15, reworded: 12}
+        test: {values: 15, swaps: 15, negations: 15, citations: 1, yes-no: 2, inventions: 5, clean: 8, pleasantries: 16, refusals: 16,
+          surveys: 2, blanks: 1, paraphrases: 8, reworded: 4}
+      per_source: {values: 6, swaps: 6, negations: 6, citations: 6, yes-no: 6, inventions: 6, clean: 3, pleasantries: 3, refusals: 3,
+        reworded: 2}
       max_training_prompt_chars: 800
       per_llm:
         gpt2:
@@ -30,7 +34,9 @@ data:
           test: {}
         smollm2-135m: {test: {}}
         smollm2-360m:
-          train: {values: 70, swaps: 90, negations: 90, citations: 5, yes-no: 25, inventions: 35, clean: 40, pleasantries: 50, refusals: 35}
+          train: {values: 20, swaps: 18, negations: 18, yes-no: 5, inventions: 12, clean: 10, pleasantries: 14, refusals: 9, paraphrases: 8,
+            reworded: 9}
+          validation: {values: 6, swaps: 6, negations: 6, inventions: 4, clean: 8, pleasantries: 8, refusals: 6, paraphrases: 5}
           test: {}
         olmo-2-1b: {train: {}, validation: {}}
   xquad:
@@ -40,34 +46,33 @@ data:
     passages: 2
     sample:
       sources:
-        train: {en: 25}
-        validation: {en: 9}
-        test: {en: 14, de: 14, es: 14, zh: 14}
-      per_source: {en: 12, de: 1, es: 1, zh: 1}
+        train: {en: 11}
+        validation: {en: 4}
+        test: {en: 6}
+      per_source: {en: 8}
       max_prompt_bytes: 1500
       max_new_tokens: 40
-      new_tokens_by_task: {de: 56, es: 56, zh: 64}
       temperature: 0
       batch_size: 32
       per_llm:
         # It follows no instruction, but every LLM of the pool needs a sample.
         gpt2: {train: {en: 1}, validation: {}, test: {}}
-        smollm2-135m: {train: {en: 16}, test: {}}
-        smollm2-360m: {test: {}}
+        smollm2-135m: {test: {}}
+        smollm2-360m: {train: {en: 7}, validation: {en: 2}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
   defacto:
     kind: defacto
     path: null
     sample:
       sources:
-        train: {summary: 100}
+        train: {summary: 80}
         validation: {summary: 30}
-        test: {summary: 80}
+        test: {summary: 24}
       max_training_prompt_chars: 1400
       per_llm:
         gpt2: {test: {}}
         smollm2-135m: {test: {}}
-        smollm2-360m: {test: {}}
+        smollm2-360m: {train: {summary: 35}, validation: {summary: 10}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
   qa-feedback:
     kind: qa-feedback
@@ -76,12 +81,12 @@ data:
       sources:
         train: {answer: 30}
         validation: {answer: 12}
-        test: {answer: 42}
+        test: {answer: 10}
       max_training_prompt_chars: 2600
       per_llm:
         gpt2: {test: {}}
         smollm2-135m: {test: {}}
-        smollm2-360m: {test: {}}
+        smollm2-360m: {train: {answer: 8}, validation: {}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
   ragtruth:
     kind: ragtruth
@@ -97,18 +102,19 @@ data:
     without: [nli]
     sample:
       sources:
-        train: {QA: 120, Summary: 70}
+        train: {QA: 60, Summary: 35}
         validation: {QA: 15, Summary: 15}
-        test: {QA: 24, Summary: 18, Data2txt: 5}
+        test: {QA: 6, Summary: 4, Data2txt: 1}
       max_training_prompt_chars: 2200
       per_llm:
-        gpt2: {train: {QA: 70, Summary: 40}, test: {}}
+        gpt2: {train: {QA: 25, Summary: 15}, test: {}}
         smollm2-135m: {test: {}}
-        smollm2-360m: {train: {QA: 35, Summary: 15}, test: {}}
+        smollm2-360m: {train: {QA: 10, Summary: 4}, validation: {QA: 4}, test: {}}
         olmo-2-1b: {train: {}, validation: {}}
 network: {width: 16, token_width: 48, depth: 1}
-training: {together: true, max_epochs: 1, signature_epochs: 5, text_epochs: 6, patience: 6, batch_size: 16, learning_rate: 0.004,
-  weight_decay: 0.05, heads: 3, layers: 6, live_layers: 4, false_alarm_rate: 0.05, discounts: {yes-no: 0.3}}
+training: {together: true, max_epochs: 1, signature_epochs: 4, text_epochs: 4, patience: 6, batch_size: 16, learning_rate: 0.004,
+  weight_decay: 0.05, heads: 3, layers: 6, live_layers: 4, false_alarm_rate: 0.05,
+  discounts: {yes-no: 0.2, QA: 0.5, Summary: 0.4, summary: 0.4}}
 resamples: 1000
 headline:
   ragtruth: [QA, Summary]
