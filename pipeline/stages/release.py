@@ -14,7 +14,7 @@ from pipeline.config import layout
 from pipeline.config.settings import Settings
 from pipeline.corpus.items import UNCHECKED
 from pipeline.datasets import dataset_of
-from pipeline.evaluation.averages import MEAN, with_means
+from pipeline.evaluation.averages import GROUP, MEAN, with_means
 from pipeline.evaluation.holdout import evaluate_monitor
 from pipeline.examples.rows import INNOCENT
 from pipeline.methods.names import LIVE
@@ -55,9 +55,16 @@ def run(settings: Settings, dataset: str) -> None:
 
 
 def _check_beats_chance(dataset: str) -> None:
-    """Its AUROCs over tokens and over responses must be above 50, and one's 95% interval too."""
-    cells = read_cells(layout.report(dataset) / "cells.csv").filter(task=MEAN, method=LIVE)
-    row = (cells.filter(holdout=MEAN) if len(cells) > 1 else cells).row(0, named=True)
+    """Its AUROCs over tokens and over responses must be above 50, and one's 95% interval too.
+
+    One tiny task leaves the mean with no interval. The other tasks' lower ends then stand in.
+    """
+    cells = read_cells(layout.report(dataset) / "cells.csv").filter(method=LIVE)
+    cells = cells.filter(holdout=MEAN) if cells["holdout"].n_unique() > 1 else cells
+    row = cells.filter(task=MEAN).row(0, named=True)
+    if row["low"] is None:
+        tasks = cells.filter(~pl.col("task").str.starts_with(GROUP))
+        row |= tasks.select("low", "response_low").mean().row(0, named=True)
     low = max(row["low"] or 0, row["response_low"] or 0)
     low = min([low, *(row[x] for x in ("auroc", "response_auroc") if row[x] is not None)])
     if low <= 50:
