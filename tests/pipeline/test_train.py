@@ -1,4 +1,5 @@
 import signal
+from contextlib import nullcontext
 from dataclasses import replace
 
 import polars as pl
@@ -153,6 +154,16 @@ def test_the_first_monitor_can_go_on_from_a_saved_one(here):
     configure(here, training=training | {"start": "jailbreak"})
     with pytest.raises(LemonError, match="does not suit ragtruth"):
         weights()
+
+
+@pytest.mark.parametrize(("lows", "released"), [((70, 45), True), ((52, 40), False)])
+def test_a_task_with_no_interval_leaves_the_release_to_the_others(monkeypatch, lows, released):
+    tasks = {"mean": None, "tiny": None, "one": lows[0], "two": lows[1], "pooled: all": 99}
+    common = {"holdout": "llm", "method": "lemon-live", "auroc": 80, "response_auroc": 80}
+    cells = [common | {"task": k, "low": x, "response_low": x} for k, x in tasks.items()]
+    monkeypatch.setattr(release, "read_cells", lambda _: pl.DataFrame(cells))
+    with nullcontext() if released else pytest.raises(LemonError, match="as low as 46"):
+        release._check_beats_chance("own")
 
 
 def test_a_monitor_that_does_not_beat_chance_is_not_released(here):
