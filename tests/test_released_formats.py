@@ -70,13 +70,20 @@ def test_version_4_of_a_monitor_and_version_3_of_a_store():
         assert store.texts
 
 
-def test_version_5_of_a_monitor_and_version_4_of_a_store():
+@pytest.mark.parametrize(
+    ("name", "of_tokens", "of_claims"),
+    [
+        ("monitor-5", [0.5991393, 0.5634959, 0.5860420, 0.5873235], [0.3954021, 0.1261133]),
+        ("monitor-6", [0.4354948, 0.4782576, 0.4531282, 0.4567915], [0.3341226, 0.1351875]),
+    ],
+)
+def test_monitors_with_claims_and_version_4_of_a_store(name, of_tokens, of_claims):
     store, reader = Store(RELEASED / "store-4.zarr", Origin("llm", "digest")), GraphReader()
-    scorer = reader.scorer(Monitor.load(RELEASED / "monitor-5"), store)
+    scorer = reader.scorer(Monitor.load(RELEASED / name), store)
     item = Item(store, "a", "", "", np.empty(0))
     tokens, review = replayed(item, reader.graph(item)).reviewed(scorer)
-    assert tokens[:4] == pytest.approx([0.5991393, 0.5634959, 0.5860420, 0.5873235], rel=1e-4)
-    assert [x.score for x in review.claims] == pytest.approx([0.3954021, 0.1261133], rel=1e-4)
+    assert tokens[:4] == pytest.approx(of_tokens, rel=1e-4)
+    assert [x.score for x in review.claims] == pytest.approx(of_claims, rel=1e-4)
     assert review.claims[0].evidence == "name: Anna, age: 31"
 
 

@@ -8,6 +8,11 @@ from itertools import groupby
 
 import yaml
 
+HEADLINE = (
+    *("wrong_responses", "responses", "detected", "false_alarms"),
+    *("response_auroc", "response_low", "response_high"),
+)
+
 
 def md5(path):
     return hashlib.md5(path.read_bytes()).hexdigest()
@@ -82,8 +87,9 @@ def check_datasets(folder, what, lines):
                 assert any(cell[what] and _rounds_to(cell[what], text) for cell in cells), name
             continue
         assert (figures := re.findall(r"\d+\.?\d*", " ".join(texts)))
-        values = [list(filter(_is_number, cell.values())) for cell in _cells(folder, name, what)]
-        assert any(all(any(_rounds_to(v, f) for v in x) for f in figures) for x in values), name
+        values = [[x[key] for key in HEADLINE if x[key]] for x in _cells(folder, name, what)]
+        fitting = (x for x in values if len(x) == len(figures))
+        assert any(all(map(_rounds_to, x, figures, strict=True)) for x in fitting), name
 
 
 def _cells(folder, heading, method):
