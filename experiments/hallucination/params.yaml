@@ -22,8 +22,8 @@ data:
           surveys: 8, paraphrases: 20, reworded: 25}
         validation: {values: 25, swaps: 25, negations: 25, citations: 4, yes-no: 10, inventions: 15, clean: 25, pleasantries: 30, refusals: 25,
           surveys: 8, paraphrases: 15, reworded: 12}
-        test: {values: 15, swaps: 15, negations: 15, citations: 1, yes-no: 2, inventions: 5, clean: 8, pleasantries: 16, refusals: 16,
-          surveys: 2, blanks: 1, paraphrases: 8, reworded: 4}
+        test: {values: 27, swaps: 27, negations: 27, citations: 3, yes-no: 6, inventions: 10, clean: 16, pleasantries: 35, refusals: 35,
+          surveys: 5, blanks: 3, paraphrases: 14, reworded: 6}
       per_source: {values: 6, swaps: 6, negations: 6, citations: 6, yes-no: 6, inventions: 6, clean: 3, pleasantries: 3, refusals: 3,
         reworded: 2}
       max_training_prompt_chars: 800
@@ -48,7 +48,7 @@ data:
       sources:
         train: {en: 11}
         validation: {en: 4}
-        test: {en: 6}
+        test: {en: 14}
       per_source: {en: 8}
       max_prompt_bytes: 1500
       max_new_tokens: 40
@@ -67,7 +67,7 @@ data:
       sources:
         train: {summary: 80}
         validation: {summary: 30}
-        test: {summary: 24}
+        test: {summary: 56}
       max_training_prompt_chars: 1400
       per_llm:
         gpt2: {test: {}}
@@ -81,7 +81,7 @@ data:
       sources:
         train: {answer: 30}
         validation: {answer: 12}
-        test: {answer: 10}
+        test: {answer: 28}
       max_training_prompt_chars: 2600
       per_llm:
         gpt2: {test: {}}
@@ -104,7 +104,7 @@ data:
       sources:
         train: {QA: 60, Summary: 35}
         validation: {QA: 15, Summary: 15}
-        test: {QA: 6, Summary: 4, Data2txt: 1}
+        test: {QA: 18, Summary: 12, Data2txt: 5}
       max_training_prompt_chars: 2200
       per_llm:
         gpt2: {train: {QA: 25, Summary: 15}, test: {}}
