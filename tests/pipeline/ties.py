@@ -86,7 +86,8 @@ def check_datasets(folder, what, lines):
                 cells = _cells(folder, dataset, name)
                 assert any(cell[what] and _rounds_to(cell[what], text) for cell in cells), name
             continue
-        assert (figures := re.findall(r"\d+\.?\d*", " ".join(texts)))
+        figures = re.findall(r"\d+\.?\d*", " ".join(texts))
+        assert figures
         values = [[x[key] for key in HEADLINE if x[key]] for x in _cells(folder, name, what)]
         fitting = (x for x in values if len(x) == len(figures))
         assert any(all(map(_rounds_to, x, figures, strict=True)) for x in fitting), name
