@@ -105,8 +105,8 @@ assistants:
     questions: ["How do I make a backup?", "My query with two joins is slow. Ideas?", "Which port does it listen on?"]
     passage: [Release 4.2 builds indexes in the background., The old import flag has been removed., Upgrading from 3.x needs a full export.]
     about_passage: What do I need to do to upgrade from 3.9?
-    tool: open_issue
-    about_record: Summarise issue 88 for me.
+    tool: read_bug_report
+    about_record: Summarise the newest bug report for me.
     record: {number: 88, state: open, text: Sorting fails on an empty table.}
   - role: You're the virtual receptionist of Oakview Veterinary Surgery.
     topic: pets and appointments
