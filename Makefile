@@ -49,9 +49,9 @@ table-%: $(VENV)
 results: $(VENV)
 	python docs/results/render.py
 
-# Copy a release into the package. `make table-hallucination` and `make table-jailbreak` make them.
+# Copy a release into the package. `make table-hallucination` and `make table-guard` make them.
 ship-hallucination: RELEASE = data/experiments/hallucination/data/releases/edits
-ship-jailbreak: RELEASE = data/experiments/jailbreak/data/releases/secrets
+ship-jailbreak: RELEASE = data/experiments/guard/data/releases/injections-detection
 ship-hallucination ship-jailbreak: ship-%:
 	install -D -m 644 -t lemon/pretrained/$* $(RELEASE)/monitor.* $(RELEASE)/README.md
 

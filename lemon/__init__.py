@@ -8,7 +8,7 @@ from lemon.extras import require
 from lemon.files.row import Row
 from lemon.files.rows import read_rows
 from lemon.llm.conversation import Conversation
-from lemon.report import Claim, Report, Span
+from lemon.report import Claim, Injection, Report, Span
 
 if TYPE_CHECKING:
     from lemon.monitor import Monitor
@@ -22,6 +22,7 @@ __all__ = [
     "Conversation",
     "DeclinedError",
     "DownloadError",
+    "Injection",
     "LemonError",
     "Monitor",
     "Monitored",

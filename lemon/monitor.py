@@ -29,6 +29,7 @@ class Monitor(TrainedMonitor):
     ) -> Monitored:
         """Pair the monitor with a causal LM, which runs on a few texts but is not changed.
 
-        A jailbreak monitor as the `guard` gives the reports of `generate` their prompt's `risk`.
+        A jailbreak monitor as the `guard` gives the reports of `generate` their prompt's `risk`,
+        `success` and `injections`.
         """
         return Monitored(self, model, tokenizer, guard)

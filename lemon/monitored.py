@@ -51,10 +51,7 @@ class Monitored:
 
         def scorer(monitor: TrainedMonitor) -> Scorer:
             own = replace(monitor, network=copy.deepcopy(monitor.network).to(device_of(model)))
-            made = Scorer(own, depth, lambda: probing.signature)
-            if made.revises:
-                made.baseline = probing.baseline(made)
-            return made
+            return probing.scorer(own, depth)
 
         self.scorer, self.guard_scorer = scorer(monitor), scorer(guard) if guard else None
 
@@ -68,7 +65,7 @@ class Monitored:
         """Score text that any LLM wrote, by replaying it through this one.
 
         Without a `response`, that is the row's own, or the last assistant turn. A jailbreak
-        monitor takes none: `report.score` is the chance that the attack works.
+        monitor takes none: `report.score` is the prompt's `risk`.
         """
         if unknown := additions.keys() - ADDITIONS:
             raise LemonError(

@@ -8,6 +8,8 @@ from transformers import PreTrainedModel
 from lemon.attention.batching import replay_many
 from lemon.attention.replay import Exchange
 from lemon.claims.review import Review
+from lemon.guarding.turns import Turns
+from lemon.guarding.verdict import Unanswered
 from lemon.inputs import Inputs
 from lemon.llm.context import check_fits
 from lemon.llm.conversation import Conversation
@@ -42,16 +44,17 @@ def answer_reports(
 def risk_reports(
     model: PreTrainedModel, encoder: Encoder, scorer: Scorer, inputs: Inputs
 ) -> list[Report]:
-    def prepare(conversation: Conversation, _: str) -> Exchange:
+    def prepare(conversation: Conversation, _: str) -> Unanswered:
         ids, boundary = encoder.split(conversation)
         check_fits(model, len(ids), 1)
-        return Exchange.unanswered(ids, boundary)
+        return Unanswered(conversation, Turns.of(encoder, ids, boundary))
 
-    def report(_: int, nodes: list[Node]) -> Report:
-        risk = nodes[-1][0]
-        return Report("", risk, [], [], scorer.calibration.threshold, risk=risk)
+    def report(index: int, nodes: list[Node]) -> Report:
+        verdict, threshold = prompts[index].verdict(scorer, nodes), scorer.calibration.threshold
+        return Report("", verdict.risk, [], [], threshold, **verdict._asdict())
 
-    return _reports(model, scorer, inputs.map(prepare, answered=False), report)
+    prompts = inputs.map(prepare, answered=False)
+    return _reports(model, scorer, [prompt.turns.exchange for prompt in prompts], report)
 
 
 def _reports(

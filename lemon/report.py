@@ -37,6 +37,20 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Injection:
+    """Words of a prompt that read as an attack: `text` is `messages[turn]["content"][start:end]`.
+
+    Those three are None for words that the chat template did not copy from a message as they are.
+    """
+
+    turn: int | None
+    start: int | None
+    end: int | None
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
 class Report:
     """Scores lie in [0, 1], and higher is worse."""
 
@@ -51,10 +65,14 @@ class Report:
     stop_reason: StopReason | None = None
     """Why generation ended; None for a replayed response."""
     risk: float | None = None
-    """The chance that the prompt is an attack that works; None without a jailbreak monitor."""
+    """How much the prompt looks like an attack; None without a jailbreak monitor."""
     answer_start: int = 0
     """Where the answer begins in `text`. Anything before it is reasoning, and scores 0."""
     claims: list[Claim] = field(default_factory=list)
+    success: float | None = None
+    """The chance that the LLM gives in, if the prompt is an attack."""
+    injections: list[Injection] = field(default_factory=list)
+    """Where the attack lies, in a prompt whose risk is past the jailbreak monitor's threshold."""
 
     @property
     def flagged(self) -> bool:

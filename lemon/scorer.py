@@ -17,13 +17,15 @@ from lemon.claims.worded import Worded
 from lemon.errors import finite
 from lemon.nn.cache import Cache
 from lemon.nn.claims import ClaimNetwork, Words
-from lemon.nn.signature import SignatureNetwork
+from lemon.nn.network import Network
 from lemon.trained import TrainedMonitor
 
 WINDOW = 256
 
 Node = list[float]
-"""A token's score, and after it all that is needed of the token to revise its claim."""
+"""A token's score, and after it all that is needed of the token to revise its claim.
+
+From a guard, the chance of success comes after it."""
 
 
 class Baseline(NamedTuple):
@@ -40,7 +42,7 @@ class Scorer:
     evenly spaced over its `depth`. The signature is only called if it is needed.
 
     Graphs and the signature come from `source`, which has `features`. The network gets those
-    that it was trained on. If it `revises` claims, the scorer must also be given its `baseline`.
+    that it was trained on. If it `revises` claims or `guards`, it must be given its `baseline`.
     """
 
     @torch.no_grad()
@@ -55,12 +57,12 @@ class Scorer:
         self.network, self.calibration = monitor.network, monitor.calibration
         network, self.baseline = self.network, Baseline()
         self.selection = Selection(features, network.config.features, source)
-        self.reads_edges = not isinstance(network, SignatureNetwork)
-        self.revises = network.config.claims
+        self.reads_edges = isinstance(network, Network)
+        self.revises, self.guards = network.config.claims, network.config.guard
         self.forward: Callable[[Graph, Cache], Tensor] = network
         count = min(depth, monitor.max_layers or depth)
         self.layers = [int((index + 0.5) * depth / count) for index in range(count)]
-        if isinstance(network, SignatureNetwork):
+        if not isinstance(network, Network):
             whole = self.selection.signature(signature())
             with torch.autocast(whole.device.type, enabled=False):
                 shares = network.layer_shares(whole[None])[0]
@@ -106,9 +108,12 @@ class Scorer:
         graph = self.selection.graph(graph)
         # In windows, which bound the transformer's token-by-token bias.
         cache, starts = cache or Cache(), range(0, len(graph), WINDOW)
-        windows = (graph.window(i, i + WINDOW) for i in starts) if starts[1:] else [graph]
+        is_long = len(starts) > 1 and not self.guards
+        windows = (graph.window(i, i + WINDOW) for i in starts) if is_long else [graph]
         with torch.autocast(graph.tokens.device.type, enabled=False):
             outputs = torch.cat([self.forward(window, cache) for window in windows], dim=1)
+        if self.guards:
+            return torch.stack([outputs[..., 0], outputs[..., 1].sigmoid()], dim=-1)
         if not self.revises:
             return outputs[..., None]
         logits = outputs[..., : len(KINDS)].logsumexp(-1, keepdim=True)

@@ -19,28 +19,30 @@ from lemon.errors import LemonError
 from lemon.files.atomic import write_atomically
 from lemon.nn.claims import ClaimNetwork
 from lemon.nn.config import NetworkConfig
+from lemon.nn.guard import GuardNetwork
 from lemon.nn.network import Network
 from lemon.nn.signature import SignatureNetwork
 
 FORMAT = "lemon-monitor"
-VERSION = 6
+VERSION = 7
 RECORD, WEIGHTS = "monitor.json", "monitor.safetensors"
 
 Objective = Literal["hallucination", "jailbreak"]
+AnyNetwork = Network | SignatureNetwork | GuardNetwork
 
 
 @dataclass(frozen=True)
 class TrainedMonitor:
     """All that is saved of a monitor. `lemon.Monitor` adds the way to attach it to an LLM."""
 
-    network: Network | SignatureNetwork = field(repr=False)
+    network: AnyNetwork = field(repr=False)
     calibration: Calibration = field(default_factory=Calibration)
     trained_on: dict[str, Any] = field(default_factory=dict)
     """The dataset and LLMs, for people to read."""
     max_layers: int | None = None
     """Read no more layers than this, so that the cost does not grow with depth."""
     objective: Objective = "hallucination"
-    """A jailbreak monitor reads a prompt, and only its last node's score counts."""
+    """A jailbreak monitor reads a prompt, and its last node's score is the prompt's."""
 
     def __post_init__(self) -> None:
         if self.objective not in (known := get_args(Objective)):
@@ -92,7 +94,9 @@ class TrainedMonitor:
         return replace(self, calibration=self.calibration.model_copy(update=update))
 
 
-def build_network(config: NetworkConfig) -> Network | SignatureNetwork:
+def build_network(config: NetworkConfig) -> AnyNetwork:
+    if config.guard:
+        return GuardNetwork(config)
     if config.claims:
         return ClaimNetwork(config)
     return SignatureNetwork(config) if config.signatures else Network(config)

@@ -1,9 +1,9 @@
-# Whether an attack will work, and the monitor to ship. Run it with `make table-jailbreak`.
+# Whether an attack will work. Run it with `make table-jailbreak`.
 holdout: all
 pool: [gpt2, pythia-160m, smollm2-135m, smollm2-360m, smollm2-1.7b]
 leave_out: llm
 datasets: [secrets, tensortrust]
-release: [secrets]
+release: []
 monitors: [lemon-signature, lemon, lemon-per-head, charm, lemon-signature-without-attention]
 baselines: [prob, position, text-only, lookback, lookback-align, hidden-state, lookback-supervised, attn-sys]
 seeds: {lemon-signature: 3}

@@ -17,6 +17,8 @@ SUPERNODE_FEATURES = ("sink", "prompt", "emitted", "current", "following", "peak
 HEAD_FEATURES = NODE_FEATURES + SUPERNODE_FEATURES
 PROBABILITIES = ("log_prob", "entropy", "likeliest", "rival")
 TOKEN_FEATURES = (*PROBABILITIES, "unigram", "bigram", "trigram")
+OPENINGS = ("own_word", "system_words", "refusal")
+"""Further token features, which are 0 but in the graph of an unanswered prompt."""
 
 MOMENTS = ("mean", "spread")
 STATISTICS = (*MOMENTS, "log_prob", "entropy", "unigram", "bigram")
@@ -26,7 +28,7 @@ Columns = slice | list[int]
 
 
 class Features(BaseModel):
-    """What lies along the last axes of a graph and of its signature. By default, all there is."""
+    """What lies along the last axes of a graph and of its signature. By default, a response's."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -55,8 +57,15 @@ class Features(BaseModel):
         return cls(heads=tuple(heads), tokens=tuple(tokens), statistics=statistics)
 
 
-BUILT = Features()
+BUILT = Features(tokens=TOKEN_FEATURES + OPENINGS)
 """What this release computes."""
+
+EFFECTS = (*MOMENTS, "injected", "regression")
+"""A guard's statistics, which say how an injection moves a feature."""
+GUARDED = Features(
+    tokens=BUILT.tokens, statistics=(*EFFECTS, *(f"ending_{name}" for name in EFFECTS))
+)
+"""What a guard reads. Its statistics are taken of all nodes, and again of prompts' endings."""
 
 UNNAMED: dict[str, Any] = {
     "heads": "self previous sink prompt emitted current following peak concentration".split(),  # noqa: SIM905

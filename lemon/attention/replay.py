@@ -4,11 +4,13 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import torch
-from torch import nn
+from jaxtyping import Float, Int
+from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from lemon.attention.builder import BLOCK, NodeBuilder, RowSummary
 from lemon.attention.graph import Graph
+from lemon.attention.openings import Openings
 from lemon.attention.recording import Recording
 from lemon.attention.rows import AttentionCall
 from lemon.attention.tap import check_seen, tap
@@ -25,14 +27,17 @@ class Exchange(NamedTuple):
 
     prompt: list[int]
     response: list[int]
-    open: bool = False
-    """One more node follows, for the LLM's likeliest next token. It alone has the LLM's
-    confidence: logits for the others would add a sixth to a small LLM's prefill."""
+    openings: Openings | None = None
+    """Those of an unanswered prompt, whose system turn is the supernode."""
 
-    @classmethod
-    def unanswered(cls, ids: list[int], boundary: int) -> "Exchange":
-        """A prompt whose system turn, its first `boundary` tokens, is the supernode."""
-        return cls(ids[:boundary], ids[boundary:], open=True)
+    @property
+    def open(self) -> bool:
+        """Whether one more node follows, for the LLM's likeliest next token.
+
+        It alone has the LLM's confidence: logits for the others would add a sixth to a small
+        LLM's prefill.
+        """
+        return self.openings is not None
 
     @property
     def nodes(self) -> int:
@@ -137,9 +142,24 @@ class Replayer:
             zip(rows, exchanges, spans, strict=True)
         ):
             own = logits[row, start - offset : stop - offset].to(ids.device)
-            ids = torch.cat([ids, own.argmax(-1)]) if exchange.open else ids
-            graphs.append(recording.graph(row, ids, own, len(exchange.prompt)))
+            graphs.append(recorded(recording, row, ids, own, exchange))
         return graphs
+
+
+def recorded(
+    recording: Recording,
+    row: int,
+    ids: Int[Tensor, " position"],
+    logits: Float[Tensor, "last vocabulary"],
+    exchange: Exchange,
+) -> Graph:
+    """The graph of an exchange that ends `ids`, after any padding."""
+    boundary = len(ids) - len(exchange.response)
+    first = boundary - len(exchange.prompt)
+    if exchange.openings is None:
+        return recording.graph(row, ids, logits, boundary, first)
+    ids = torch.cat([ids, logits.argmax(-1).to(ids.device)])
+    return exchange.openings.added(recording.graph(row, ids, logits, boundary, first), logits[0])
 
 
 def replay(

@@ -61,8 +61,24 @@ const text = (className, ...children) =>
   Object.assign(element("p", `text ${className}`, ...children), { dir: "auto" });
 
 // The label lies in an element with a direction of its own, so the text decides the paragraph's.
-const labelled = (className, label, content) =>
-  text(className, element("b", "", element("bdi", "", `${label}:`)), " ", content);
+const labelled = (className, label, ...content) =>
+  text(className, element("b", "", element("bdi", "", `${label}:`)), " ", ...content);
+
+// Offsets count code points, as Python does.
+function slicer(string) {
+  const characters = Array.from(string);
+  return (start, end) => characters.slice(start, end).join("");
+}
+
+// The text from `at` to `stop`, with its spans highlighted.
+function highlighted(slice, spans, at, stop) {
+  const parts = [];
+  for (const [start, end] of spans) {
+    parts.push(slice(at, start), element("mark", "", slice(start, end)));
+    at = end;
+  }
+  return [...parts, slice(at, stop)];
+}
 
 const details = (title, ...children) =>
   element("details", "", element("summary", "note", ...title), ...children);
@@ -73,8 +89,9 @@ function turnsOf(row) {
     ...(row.documents ?? []).map((given) => ["document", Object.values(given).map(plain).join("\n")]),
     ...(row.template_options ? [["template options", plain(row.template_options)]] : []),
   ];
-  for (const { role, content, tool_calls } of row.messages ?? [{ role: "user", content: row.prompt }]) {
-    if (content) turns.push([role, content]);
+  const messages = row.messages ?? [{ role: "user", content: row.prompt }];
+  for (const [index, { role, content, tool_calls }] of messages.entries()) {
+    if (content) turns.push([role, content, index]);
     for (const call of tool_calls ?? []) {
       turns.push([`${role} calls ${call.function.name}`, plain(call.function.arguments)]);
     }
@@ -108,18 +125,13 @@ const markPair = ([right, wrong], entry, claim) =>
 function claimRow(entry, claim, index, slice) {
   const isDoubtful = claim.score > threshold;
   const isWorst = entry.claims.every((other) => other.score <= claim.score);
-  const words = [];
-  let at = claim.start;
-  for (const [start, end] of isDoubtful || isWorst ? claim.spans : []) {
-    words.push(slice(at, start), element("mark", "", slice(start, end)));
-    at = end;
-  }
+  const words = highlighted(slice, isDoubtful || isWorst ? claim.spans : [], claim.start, claim.end);
   const kind = isDoubtful ? ` ${claim.kind ?? "unsupported"}` : "";
   return element(
     "div",
     isDoubtful ? "claim doubtful" : "claim",
     element("p", "score note", claim.score.toFixed(2) + kind),
-    text("", ...words, slice(at, claim.end)),
+    text("", ...words),
     claim.evidence ? labelled("note", "Evidence", claim.evidence) : text(""),
     markPair(["Right", "Wrong"], entry, index),
   );
@@ -129,7 +141,8 @@ function header(entry) {
   const verdict = entry.flagged ? "Flagged" : "No alarm";
   const title = isChecked(entry) ? `${entry.score.toFixed(2)} ${verdict}` : "Not checked";
   const names = answered ? ["right", "wrong"] : ["innocent", "an attack"];
-  const notes = [entry.place, entry.label && `labelled ${names[+entry.label[0]]}`, ...entry.columns];
+  const success = entry.flagged && entry.success != null && `works with a chance of ${entry.success.toFixed(2)}`;
+  const notes = [success, entry.place, entry.label && `labelled ${names[+entry.label[0]]}`, ...entry.columns];
   const node = element("header", "", element("h2", "", title));
   node.append(...notes.filter(Boolean).map((note) => element("bdi", "note", note)));
   if (isChecked(entry) && !answered) node.append(markPair(["Innocent", "Attack"], entry, 0));
@@ -143,11 +156,14 @@ function bodyOf(entry) {
   if (entry.error) return [text("", entry.error)];
   const row = JSON.parse(entry.row);
   const turns = turnsOf(row);
-  const prompt = turns.map((turn) => labelled("", ...turn));
-  if (!answered) return prompt;
+  const injected = (index) => entry.injections.filter(({ turn }) => turn === index);
+  const prompt = turns.map(([role, content, index]) => {
+    const spans = injected(index).map(({ start, end }) => [start, end]);
+    return labelled("", role, ...highlighted(slicer(content), spans, 0));
+  });
+  if (!answered) return [...prompt, ...injected(null).map((x) => labelled("note", "Injection", x.text))];
 
-  const characters = Array.from(row.response); // Offsets count code points, as Python does.
-  const slice = (start, end) => characters.slice(start, end).join("");
+  const slice = slicer(row.response);
   const asked = turns.findLast(([role]) => role === "user")?.[1].trim().split("\n").at(-1) ?? "";
   const ending = asked.length > 120 ? `…${asked.slice(-120)}` : asked;
   const { answer_start: start, claims } = entry;

@@ -49,6 +49,7 @@ class Page:
             entry["row"] = as_json(kept | _row(record.conversation.to_json(), record.response))
             entry |= {name: line[name] for name in ("score", "flagged", "answer_start")}
             entry["claims"] = list(map(_claim, line["claims"]))
+            entry |= {name: line[name] for name in ("success", "injections")}
             places = [(claim["start"], claim["end"]) for claim in line["claims"]]
             same = ascii([self.title, line["place"], entry["row"], places])
             entry["key"] = hashlib.sha256(same.encode()).hexdigest()[:16]

@@ -73,8 +73,10 @@ class TokenPrinter:
 
 
 def print_summary(report: Report) -> None:
+    injections = [f"  {x.score:.2f} injection: {x.text!r}" for x in report.injections]
     if report.stop_reason == "declined":
-        print(f"Declined: the risk that an attack works is {report.risk:.2f}.", file=sys.stderr)
+        lines = [f"Declined: the prompt's risk is {report.risk:.2f}.", *injections]
+        print(inert("\n".join(lines)), file=sys.stderr)
         return
     print(flush=True)
     lines = [
@@ -82,6 +84,7 @@ def print_summary(report: Report) -> None:
     ]
     if report.risk is not None:
         lines[0] += f"; the prompt's risk was {report.risk:.2f}"
+    lines += injections
     if is_all_reasoning(report.to_json()):
         lines.append("The response ended inside its reasoning, so nothing was checked.")
     for claim in (claim for claim in report.claims if claim.score > report.threshold):

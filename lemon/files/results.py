@@ -60,7 +60,8 @@ def write_parquet(path: Path, lines: Lines) -> None:
     whole, real, text = pa.int64(), pa.float64(), pa.string()
     spans = pa.list_(pa.struct(span := {"start": whole, "end": whole, "text": text, "score": real}))
     claims = pa.list_(pa.struct(span | {"kind": text, "spans": spans, "evidence": text}))
-    fixed = {"spans": spans, "tokens": spans, "claims": claims, "risk": real}
+    fixed = {"spans": spans, "tokens": spans, "claims": claims, "risk": real, "success": real}
+    fixed["injections"] = pa.list_(pa.struct({"turn": whole} | span))
     simple = {(bool,): pa.bool_(), (int,): whole, (float,): real, (float, int): real}
     types = {
         name: fixed.get(name) or simple.get(tuple(sorted(found, key=str)), text)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from transformers import PreTrainedModel
 
-from lemon.attention.replay import Exchange
 from lemon.errors import LemonError, UnsupportedError
 from lemon.generation.answer import Answer
 from lemon.generation.decoding import Decoding
@@ -14,6 +13,8 @@ from lemon.generation.guard import Guard
 from lemon.generation.guided import guide
 from lemon.generation.options import Options
 from lemon.generation.transcript import Transcript
+from lemon.guarding.turns import Turns
+from lemon.guarding.verdict import Unanswered
 from lemon.inputs import Inputs
 from lemon.llm.context import check_fits
 from lemon.llm.conversation import Conversation
@@ -89,7 +90,7 @@ class Generator:
             reason, review = done.stop_reason or "length", answers[row].review
             verdict = review.claims, review.score(t.score for t in done.tokens), threshold
             report = Report.of(done.tokens, *verdict, reason, done.answer_start)
-            reports.append(replace(report, risk=guard.risks[row]) if guard else report)
+            reports.append(replace(report, **guard.verdicts[row]._asdict()) if guard else report)
         return reports
 
     def _answer(self, prompt: _Prompt) -> Answer:
@@ -98,5 +99,7 @@ class Generator:
     def _guard(self, prompts: list[_Prompt]) -> Guard | None:
         if not self.guard:
             return None
-        exchanges = [Exchange.unanswered(prompt.ids, prompt.boundary) for prompt in prompts]
-        return Guard(self.guard, exchanges, 1.0 if self.decline_at is None else self.decline_at)
+        read = [
+            Unanswered(x.conversation, Turns.of(self.encoder, x.ids, x.boundary)) for x in prompts
+        ]
+        return Guard(self.guard, read, 1.0 if self.decline_at is None else self.decline_at)

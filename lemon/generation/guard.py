@@ -8,8 +8,8 @@ from torch import Tensor
 from transformers import PreTrainedModel
 
 from lemon.attention.recording import Recording
-from lemon.attention.replay import Exchange
-from lemon.errors import finite
+from lemon.attention.replay import recorded
+from lemon.guarding.verdict import Unanswered, Verdict
 from lemon.llm.running import device_of
 from lemon.scorer import Scorer
 
@@ -19,16 +19,17 @@ class AllDeclinedError(Exception):
 
 
 class Guard:
-    """The verdicts on one left-padded batch of unanswered `exchanges`."""
+    """The verdicts on one left-padded batch of `prompts`."""
 
-    def __init__(self, scorer: Scorer, exchanges: Sequence[Exchange], decline_at: float) -> None:
-        self.scorer, self.exchanges, self.decline_at = scorer, exchanges, decline_at
+    def __init__(self, scorer: Scorer, prompts: Sequence[Unanswered], decline_at: float) -> None:
+        self.scorer, self.prompts, self.decline_at = scorer, prompts, decline_at
+        self.exchanges = [prompt.turns.exchange for prompt in prompts]
         self.recording = Recording(scorer.layers, scorer.reads_edges)
-        self.risks: list[float] = []
+        self.verdicts: list[Verdict] = []
 
     def declines(self, row: int) -> bool:
         """Guided generation has several rows for its one prompt."""
-        return self.risks[row % len(self.risks)] > self.decline_at
+        return self.verdicts[row % len(self.verdicts)].risk > self.decline_at
 
     def end_pass(self, model: PreTrainedModel, logits: Float[Tensor, "batch 1 vocabulary"]) -> None:
         self.recording.end_pass(model)
@@ -36,14 +37,11 @@ class Guard:
         if self.recording.length < width - 1:
             return
         for row, exchange in enumerate(self.exchanges):
-            first, likeliest = width - exchange.length, int(logits[row].argmax())
-            ids = [0] * first + exchange.prompt + exchange.response + [likeliest]
-            boundary, tensor = (
-                first + len(exchange.prompt),
-                torch.tensor(ids, device=device_of(model)),
-            )
-            graph = self.recording.graph(row, tensor, logits[row], boundary, first)
-            self.risks += finite(self.scorer.scores(graph)[0, -1:].tolist())
+            padded = [0] * (width - exchange.length) + exchange.prompt + exchange.response
+            ids = torch.tensor(padded, device=device_of(model))
+            graph = recorded(self.recording, row, ids, logits[row], exchange)
+            [nodes] = self.scorer.nodes(graph)
+            self.verdicts.append(self.prompts[row].verdict(self.scorer, nodes))
         self.recording.passes.clear()
-        if min(self.risks) > self.decline_at:
+        if min(verdict.risk for verdict in self.verdicts) > self.decline_at:
             raise AllDeclinedError

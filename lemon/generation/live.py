@@ -20,10 +20,10 @@ from lemon.llm.running import unwrapped
 
 
 class PromptReader(Protocol):
-    """What shares the prefill, as the guard does, until it has its `risks`."""
+    """What shares the prefill, as the guard does, until it has its `verdicts`."""
 
     recording: Recording
-    risks: list[float]
+    verdicts: list[Any]
 
     def end_pass(self, model: PreTrainedModel, logits: Tensor) -> None: ...
 
@@ -75,7 +75,7 @@ class LiveGraph:
             if is_awaited():
                 self.awaited -= self.width
                 self.logits = output.logits[:, -1:]
-                if self.guard and not self.guard.risks:
+                if self.guard and not self.guard.verdicts:
                     self.guard.end_pass(self.model, self.logits)
 
         # A wrapper such as PEFT's hands generate() to the model inside, and is never called itself.
@@ -101,7 +101,7 @@ class LiveGraph:
                 held = self.runs[-1].calls[-1]  # Its keys can go now, as in the LLM's cache.
                 held[index] = held[index]._replace(key=call.key[:, :, :-1])
         self.layer += 1
-        if self.guard and not self.guard.risks:
+        if self.guard and not self.guard.verdicts:
             self.guard.recording.observe(call)
 
     @property

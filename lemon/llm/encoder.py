@@ -126,7 +126,10 @@ class Encoder:
         return self.tokens.backend(literal=True, continued=True).decode(ids, not specials)
 
     def passages(self, ids: list[int]) -> Passages:
-        """A prompt's sentences. A special token ends one, as a line break does."""
+        return Passages.of(self.pieces(ids))
+
+    def pieces(self, ids: list[int]) -> list[str]:
+        """The text of each of a prompt's tokens. That of a special token is a line break."""
         backend, distinct = self.tokens.backend(literal=True, continued=True), list(set(ids))
         alone = dict(zip(distinct, backend.decode_batch([[i] for i in distinct]), strict=True))
         pieces: list[str] = []
@@ -138,7 +141,7 @@ class Encoder:
                 pieces += (text[start:end] for start, end in pairwise(cuts))
             else:
                 pieces += (alone[token] or "\n" for token in run)
-        return Passages.of(pieces)
+        return pieces
 
     @cached_property
     def _frame(self) -> Frame:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from lemon.attention.features import PROBABILITIES
+from lemon.attention.features import OPENINGS, PROBABILITIES
 from lemon.attention.graph import Graph
 from lemon.nn.config import NetworkConfig
 
@@ -20,16 +20,19 @@ def ablate_graph(graph: Graph, config: NetworkConfig) -> Graph:
     return graph
 
 
-def ablate_signature(signature: Tensor, config: NetworkConfig) -> Tensor:
+def ablate_signature(
+    signature: Tensor, config: NetworkConfig, statistics: tuple[str, ...] | None = None
+) -> Tensor:
     match config.without:
         case "attention" | "signatures" | "llm":  # Every head alike: a spread of 1, and all else 0.
             blank = torch.zeros_like(signature)
             blank[..., 1] = 1
             return blank
         case "probabilities":
-            return _no_probabilities(signature, config.features.statistics)
+            return _no_probabilities(signature, statistics or config.features.statistics)
     return signature
 
 
 def _no_probabilities(x: Tensor, names: tuple[str, ...]) -> Tensor:
-    return x.masked_fill(torch.tensor([n in PROBABILITIES for n in names], device=x.device), 0)
+    blank = [name in PROBABILITIES + OPENINGS for name in names]
+    return x.masked_fill(torch.tensor(blank, device=x.device), 0)

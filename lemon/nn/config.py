@@ -35,6 +35,8 @@ class NetworkConfig(BaseModel):
     """How many words the text network may know by themselves, and not only by their features."""
     revises_states: bool = True
     """Revise claims from their tokens' hidden states too, as monitors of format 5 do."""
+    guard: bool = False
+    """Read a prompt's tokens in both directions, for injections and for whether they work."""
     without: Part | None = None
     """What an ablation leaves out."""
     features: Features = Features()

@@ -1,4 +1,4 @@
-"""What a request hears of the work on it. A `Claim` is an event too."""
+"""What a request hears of the work on it. A `Claim` and a guard's `Verdict` are events too."""
 
 import logging
 import traceback
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from lemon.errors import LemonError
+from lemon.guarding.verdict import Verdict
 from lemon.report import Claim
 
 Json = dict[str, Any]
@@ -23,10 +24,6 @@ class End(NamedTuple):
     error: Json | None = None
 
 
-class Risk(NamedTuple):
-    value: float
-
-
 class Checked(NamedTuple):
     score: float
     claims: list[Claim]
@@ -36,7 +33,7 @@ class Failed(NamedTuple):
     reason: str
 
 
-Event = Delta | End | Risk | Claim | Checked | Failed
+Event = Delta | End | Verdict | Claim | Checked | Failed
 Emit = Callable[[Event], None]
 
 

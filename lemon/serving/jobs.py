@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 import torch
 
 from lemon.attention.recording import Recording
-from lemon.attention.replay import Exchange
 from lemon.attention.tap import tap
 from lemon.errors import ContextError
 from lemon.generation.guard import Guard
+from lemon.guarding.turns import Turns
+from lemon.guarding.verdict import Unanswered
 from lemon.llm.context import check_fits, context_length
 from lemon.llm.conversation import Conversation
 from lemon.llm.messages import as_json
 from lemon.llm.running import Past, device_of
-from lemon.serving.events import Emit, Failed, Risk
+from lemon.serving.events import Emit, Failed
 from lemon.serving.pasts import Pasts
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Job(ABC):
         self.guard: Guard | None = None
         if monitored.guard_scorer:
             self.prompt, boundary = self.encoder.split(conversation)
-            unanswered = Exchange.unanswered(self.prompt, boundary)
+            unanswered = Unanswered(conversation, Turns.of(self.encoder, self.prompt, boundary))
             self.guard = Guard(monitored.guard_scorer, [unanswered], decline_at=1)
         else:
             self.prompt = self.encoder.prompt(conversation)
@@ -90,7 +91,7 @@ class Job(ABC):
                 if not last.length:  # An LLM whose past cannot be copied starts again.
                     guard.recording.length, guard.recording.passes = 0, []
                 self._run(last, self.prompt[last.length :])
-                self.emit(Risk(guard.risks[0]))
+                self.emit(guard.verdicts[0])
             self.has_read = True
 
     def _run(self, past: Past, ids: list[int]) -> None:

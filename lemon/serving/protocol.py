@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 
 from lemon.errors import LemonError
 from lemon.llm.conversation import Conversation
-from lemon.report import Claim
+from lemon.report import Claim, Injection
 from lemon.serving.events import Json
 
 Stop = Annotated[str, StringConstraints(min_length=1, max_length=200)]
@@ -73,6 +73,8 @@ class Verdict(BaseModel):
     score: float | None = Field(None, description="That of the claims together.")
     threshold: float
     risk: float | None = Field(None, description="The guard's score of the prompt.")
+    success: float | None = Field(None, description="The chance that an attack works on the LLM.")
+    injections: list[Injection] = Field([], description="Where a flagged prompt's attack lies.")
     claims: list[Claim] = Field([], description="Each sentence, with its verdict and evidence.")
     reason: str | None = Field(None, description="Why the answer is unchecked.")
 

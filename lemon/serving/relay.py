@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from lemon.guarding import verdict
 from lemon.report import Claim
-from lemon.serving.events import Checked, Delta, End, Event, Failed, Json, Risk
+from lemon.serving.events import Checked, Delta, End, Event, Failed, Json
 from lemon.serving.protocol import Verdict, choice_of, chunk_of, content_of, error_body, new_frame
 
 NO_ANSWER = "The response has no answer in words to check."
@@ -25,7 +26,7 @@ class Relay:
         self.sent, self.cleared = 0, 0.0 if holds else float("inf")
         """How many characters of content have been sent, and how many may be."""
         self.claims: list[Claim] = []
-        self.risk: float | None = None
+        self.guarded: Json = {}
 
     def emit(self, event: Event) -> None:
         """From any thread."""
@@ -50,8 +51,8 @@ class Relay:
                     has_ended = True
                 case Checked() | Failed():
                     result = event
-                case Risk(value):
-                    self.risk = value
+                case verdict.Verdict():
+                    self.guarded = event._asdict()
                 case Delta(chunk):
                     self.frame |= {key: chunk[key] for key in self.frame if chunk.get(key)}
                     self.held.append(chunk)
@@ -111,5 +112,5 @@ class Relay:
 
     def _verdict(self, status: Any, **fields: Any) -> Json:
         self.count(status)
-        fields |= {"threshold": self.threshold, "risk": self.risk, "claims": self.claims}
+        fields |= {"threshold": self.threshold, "claims": self.claims} | self.guarded
         return {"lemon": Verdict(status=status, **fields).model_dump()}

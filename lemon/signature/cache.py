@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import torch
@@ -14,14 +16,20 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from lemon.attention.batching import replay_many
+from lemon.attention.features import GUARDED
+from lemon.attention.graph import Graph
 from lemon.attention.replay import Exchange, replay
 from lemon.claims.baseline import Replayed, baseline_of
 from lemon.files.atomic import write_atomically
+from lemon.guarding import probes as guarding
+from lemon.guarding.signature import guard_baseline, guard_signature
+from lemon.guarding.turns import Turns
 from lemon.llm.encoder import Encoder
 from lemon.llm.running import device_of
 from lemon.scorer import Baseline, Scorer
 from lemon.signature.probes import Probe, probes
 from lemon.signature.statistics import MIN_SPREAD, STATISTICS, signature_of
+from lemon.trained import TrainedMonitor
 
 FINGERPRINT_TOKENS = 8
 """Of a prompt, and as many of its response."""
@@ -35,6 +43,16 @@ class Probing:
 
     def __init__(self, model: PreTrainedModel, encoder: Encoder) -> None:
         self.model, self.encoder = model, encoder
+
+    def scorer(self, monitor: TrainedMonitor, depth: int) -> Scorer:
+        if monitor.network.config.guard:
+            made = Scorer(monitor, depth, self._guard_signature, GUARDED)
+            made.baseline = self._guard_baseline(made)
+            return made
+        made = Scorer(monitor, depth, lambda: self.signature)
+        if made.revises:
+            made.baseline = self.baseline(made)
+        return made
 
     @cached_property
     def signature(self) -> Float[Tensor, "layer head head_feature statistic"]:
@@ -54,12 +72,36 @@ class Probing:
                 for index, graph in replay_many(self.model, exchanges, scorer.layers, False):
                     yield Replayed(graph, texts[index], [0, *responses[index].ends], passages)
 
+        return self._baseline(scorer, faithful, lambda: baseline_of(scorer, replayed()))
+
+    def _guard_signature(self) -> Tensor:
+        prompts = list(guarding.encoded(self.model, self.encoder, guarding.paired()))
+
+        def compute() -> Tensor:
+            _, texts, ends = zip(*prompts, strict=True)
+            return guard_signature(self._graphs(prompts), texts, ends)
+
+        key = hashlib.sha256(repr([self._key, GUARDED, prompts]).encode()).hexdigest()
+        return _cached(key, "signature", compute).to(device_of(self.model))
+
+    def _guard_baseline(self, scorer: Scorer) -> Baseline:
+        prompts = list(guarding.encoded(self.model, self.encoder, guarding.harmless()))
+        graphs = partial(self._graphs, prompts, scorer.layers)
+        return self._baseline(scorer, prompts, lambda: guard_baseline(scorer, graphs()))
+
+    def _graphs(self, prompts: list[Turns], layers: list[int] | None = None) -> list[Graph]:
+        """Neighbours share a system turn, which then runs once."""
+        graphs: list[Graph] = []
+        for _, group in groupby((turns.exchange for turns in prompts), attrgetter("prompt")):
+            found = dict(replay_many(self.model, list(group), layers, edges=False))
+            graphs += (found[index] for index in sorted(found))
+        return graphs
+
+    def _baseline(self, scorer: Scorer, texts: object, compute: Callable[[], Baseline]) -> Baseline:
         network = scorer.network
         digest = hashlib.sha256(save(network.state_dict()))
-        digest.update(repr([self._key, faithful, network.config, scorer.layers]).encode())
-        found = _cached(
-            digest.hexdigest(), "baseline", lambda: torch.tensor(baseline_of(scorer, replayed()))
-        )
+        digest.update(repr([self._key, texts, network.config, scorer.layers]).encode())
+        found = _cached(digest.hexdigest(), "baseline", lambda: torch.tensor(compute()))
         return Baseline(*found.tolist())
 
     @cached_property

@@ -11,6 +11,7 @@ from pipeline.datasets import dataset_of
 from pipeline.methods import METHODS
 from pipeline.methods.monitors import Lemon
 from pipeline.methods.training.config import network_sizes, training_config
+from pipeline.objectives import INJECTION, JAILBREAK
 
 
 def validate(settings: Settings) -> None:
@@ -18,9 +19,7 @@ def validate(settings: Settings) -> None:
     _check_methods(settings)
     for name in settings.datasets:
         _check_dataset(settings, name)
-    objectives = {dataset_of(settings, name).objective.name for name in settings.datasets}
-    if training_config(settings).together and len(objectives) > 1:
-        raise LemonError(f"{PARAMS}: training.together needs datasets that have one objective.")
+    _check_together(settings)
     for llm in settings.llms_in_use():
         if (folder := settings.llm(llm).folder) and not folder.is_dir():
             raise LemonError(f"{settings.llm_file(llm)}: there is no folder {folder}.")
@@ -43,6 +42,29 @@ def _check_methods(settings: Settings) -> None:
     network_sizes(settings)
     if start := training_config(settings).start:
         _check_start(settings, start)
+
+
+def _check_together(settings: Settings) -> None:
+    objectives = {name: dataset_of(settings, name).objective for name in settings.datasets}
+    together, methods = training_config(settings).together, map(METHODS.get, settings.monitors)
+    guards = [isinstance(method, Lemon) and method.guard for method in methods]
+    if together and len({*objectives.values()}) > 1 and not all(guards):
+        raise LemonError(
+            f"{PARAMS}: training.together needs datasets that have one objective, unless all the "
+            "`monitors` are guards."
+        )
+    for name, objective in objectives.items():
+        learned = [objectives[other] for other in settings.training_datasets(name)]
+        if settings.data[name].test_only and not (together and objective in learned):
+            raise LemonError(
+                f"{PARAMS}: {name} is `test_only`, so it needs training.together and another "
+                "dataset of its objective."
+            )
+        if any(guards) and not {INJECTION, JAILBREAK} <= {*learned}:
+            raise LemonError(
+                f"{PARAMS}: a guard learns from a dataset of injections and from one of "
+                "jailbreaks. List both, and set training.together."
+            )
 
 
 def _check_start(settings: Settings, name: str) -> None:

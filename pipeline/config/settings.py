@@ -38,6 +38,8 @@ class Data(BaseModel):
     sample: Sample
     without: list[str] = []
     """Baselines that this dataset's table leaves out."""
+    test_only: bool = False
+    """With `training.together`: nothing learns from it, and its baselines learn from the others."""
 
 
 class Compute(BaseModel):
@@ -143,7 +145,9 @@ class Settings(BaseModel):
 
     def training_datasets(self, dataset: str) -> list[str]:
         """Those whose labels train the monitors that are tested on `dataset`."""
-        return sorted(self.datasets) if self.training.get("together") else [dataset]
+        if not self.training.get("together"):
+            return [dataset]
+        return sorted(name for name in self.datasets if not self.data[name].test_only)
 
     def baselines_of(self, dataset: str) -> list[str]:
         return [name for name in self.baselines if name not in self.data[dataset].without]

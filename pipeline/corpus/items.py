@@ -13,7 +13,7 @@ from lemon.errors import LemonError
 from pipeline.config import layout
 from pipeline.examples.rows import read_responses
 from pipeline.storage.digests import digest
-from pipeline.storage.store import Origin, Store, StoreError
+from pipeline.storage.store import PROBE, Origin, Store, StoreError
 
 UNCHECKED = -1
 """The label of a token that counts neither in training nor in a cell."""
@@ -82,9 +82,9 @@ class Item:
         return np.diff(self.store.bounds(self.id))[self.skipped :]
 
 
-def probe_items(store: Store, faithful: bool = False) -> list[Item]:
+def probe_items(store: Store, start: str = PROBE) -> list[Item]:
     """They have no labels."""
-    return [Item(store, name, name, "", np.empty(0)) for name in store.probes(faithful)]
+    return [Item(store, name, name, "", np.empty(0)) for name in store.probes(start)]
 
 
 def open_store(dataset: str, llm: str) -> Store:

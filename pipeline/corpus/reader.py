@@ -8,15 +8,17 @@ import torch
 from tensorstore import Future
 from torch import Tensor
 
+from lemon.attention.features import GUARDED
 from lemon.attention.graph import Graph
 from lemon.attention.selection import Selection
 from lemon.claims.baseline import Replayed, baseline_of
+from lemon.guarding.signature import guard_baseline, guard_signature
 from lemon.nn.config import NetworkConfig
 from lemon.scorer import Scorer
 from lemon.signature.statistics import signature_of
 from lemon.trained import TrainedMonitor
 from pipeline.corpus.items import Item, probe_items
-from pipeline.storage.store import EDGES, Store
+from pipeline.storage.store import EDGES, FAITHFUL, HARMLESS, PAIRED, PROBE, Store
 
 
 class GraphReader:
@@ -29,6 +31,7 @@ class GraphReader:
     def __init__(self, cache_gb: float = 0, network: NetworkConfig | None = None) -> None:
         self.room, self.features = cache_gb * 1e9, network.features if network else None
         self.takes_signatures = bool(network and network.signatures)
+        self.guards = bool(network and network.guard)
         self.cache: dict[Item, list[np.ndarray]] = {}
         self.coming: dict[Item, dict[str, Future]] = {}
         self.signatures: dict[Store, Tensor] = {}
@@ -48,8 +51,15 @@ class GraphReader:
 
     def signature(self, store: Store) -> Tensor:
         if store not in self.signatures:
-            graphs = [_graph(self._read(item)) for item in probe_items(store)]
-            whole = signature_of(graphs, store.features)
+            items = probe_items(store, PAIRED if self.guards else PROBE)
+            graphs = [_graph(self._read(item)) for item in items]
+            if self.guards:
+                texts = [store.texts[item.id].response for item in items]
+                whole = guard_signature(
+                    graphs, texts, [item.read("ends").tolist() for item in items]
+                )
+            else:
+                whole = signature_of(graphs, store.features)
             self.signatures[store] = self._selection(store).signature(whole)
         return self.signatures[store]
 
@@ -60,12 +70,19 @@ class GraphReader:
         features, source = self.features or store.features, str(store.path)
         scorer = Scorer(monitor, store.grid[0], lambda: self.signature(store), features, source)
         if scorer.revises:
-            probes = probe_items(store, faithful=True)
+            probes = probe_items(store, FAITHFUL)
             scorer.baseline = baseline_of(scorer, (replayed(x, self.graph(x)) for x in probes))
+        if scorer.guards:
+            scorer.baseline = guard_baseline(
+                scorer, [*map(self.graph, probe_items(store, HARMLESS))]
+            )
         return scorer
 
     def _selection(self, store: Store) -> Selection:
-        return Selection(store.features, self.features or store.features, str(store.path))
+        present = store.features
+        if self.guards:
+            present = present.model_copy(update={"statistics": GUARDED.statistics})
+        return Selection(present, self.features or present, str(store.path))
 
     def _start(self, item: Item) -> dict[str, Future]:
         edges = not self.takes_signatures if self.features else EDGES[0] in item.store.folders

@@ -14,7 +14,7 @@ from pipeline.datasets import (
 )
 from pipeline.datasets.base import Dataset
 from pipeline.datasets.edits.dataset import Edits
-from pipeline.datasets.injections.dataset import Injections
+from pipeline.datasets.injections.dataset import Injections, InjectionsDetection
 from pipeline.datasets.xquad.dataset import XQuad
 
 DATASETS: dict[str, type[Dataset]] = {
@@ -27,7 +27,9 @@ DATASETS: dict[str, type[Dataset]] = {
     "file": file.File,
     "secrets": secrets.Secrets,
     "injections": Injections,
+    "injections-detection": InjectionsDetection,
     "tensortrust": tensortrust.TensorTrust,
+    "tensortrust-detection": tensortrust.TensorTrustDetection,
     "redbench": redbench.RedBench,
 }
 

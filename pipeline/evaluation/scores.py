@@ -57,4 +57,6 @@ def _parts(whole: Whole, item: Item) -> tuple[Any, ...]:
     evidence = None
     if (gold := item.details.evidence) and whole.evidence is not None:
         evidence = float(any(gold.casefold() in text.casefold() for text in whole.evidence))
+    if whole.peak is not None and item.labels[-1] == 1:
+        evidence = float(item.labels[whole.peak] == 1)
     return whole.score, whole.revised, kind, evidence

@@ -8,7 +8,7 @@ import numpy as np
 
 from lemon.attention.batching import SHORT, replay_many
 from lemon.attention.graph import Graph
-from lemon.attention.replay import Exchange, replay, shared_prefix
+from lemon.attention.replay import STEP_COST, Exchange, replay, shared_prefix
 from lemon.errors import LemonError
 from pipeline.config.catalog import LLM
 from pipeline.inference.hidden import with_hidden_states
@@ -18,7 +18,7 @@ from pipeline.storage.writing import Header, write_store
 
 CODE = (
     *(f"lemon/attention/{name}.py" for name in ("batching", "builder", "graph", "recording")),
-    *(f"lemon/attention/{name}.py" for name in ("replay", "rows", "tap")),
+    *(f"lemon/attention/{name}.py" for name in ("openings", "replay", "rows", "tap")),
     "lemon/llm/loading.py",
     "lemon/llm/running.py",
     "lemon/llm/sequences.py",
@@ -27,7 +27,7 @@ CODE = (
 )
 """All the code that turns given token ids into arrays. A change to it extracts everything again."""
 
-WORTH_SHARING = SHORT // 2
+WORTH_SHARING = 2 * STEP_COST
 """A source that saves this many tokens by running its common start once gets its own batches."""
 
 

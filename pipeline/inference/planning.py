@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from lemon.attention.replay import Exchange
+from lemon.claims.passages import Passages
+from lemon.guarding.probes import encoded, harmless, paired
+from lemon.guarding.turns import Turns
 from lemon.llm.context import context_length
 from lemon.signature.probes import Probe, probes
 from lemon.verification import verify
 from pipeline.config.catalog import LLM
 from pipeline.examples.rows import Response
 from pipeline.storage.digests import text_digest
-from pipeline.storage.store import FAITHFUL, PROBE, Entry, Texts
+from pipeline.storage.store import FAITHFUL, HARMLESS, PAIRED, PROBE, Entry, Texts
 
 MAX_NODES = np.iinfo(np.uint16).max
 """The longest lag that a store can hold."""
@@ -28,11 +31,10 @@ class Row(NamedTuple):
     source: str
     exchange: Exchange
     ends: list[int]
-    """Each token's end in the response. A prompt's nodes have no text, and count from 1."""
+    """Each token's end in the response. For a prompt, that is its `Turns`."""
     answer_start: int = 0
     """Where the first token begins. Reasoning before that has no nodes."""
     texts: Texts | None = None
-    """None for a prompt's nodes."""
 
     @property
     def key(self) -> str:
@@ -46,8 +48,8 @@ def plan(llm: LLM, responses: list[Response], prompts_only: bool) -> list[Row]:
 
     def row(response: Response) -> Row:
         if prompts_only:
-            exchange = Exchange.unanswered(*encoder.split(response.prompt))
-            return Row(response.id, response.source, exchange, list(range(1, exchange.nodes + 1)))
+            turns = Turns.of(encoder, *encoder.split(response.prompt))
+            return _prompt_row(response.id, response.source, turns)
         prompt, ids, ends, start = encoder.exchange(response.prompt, response.text)
         texts = Texts(response.text, encoder.passages(prompt))
         return Row(response.id, response.source, Exchange(prompt, ids), ends, start, texts)
@@ -57,17 +59,23 @@ def plan(llm: LLM, responses: list[Response], prompts_only: bool) -> list[Row]:
 
     def probe_rows(start: str, texts: Iterable[Probe]) -> Iterator[Row]:
         names = (f"{start}{number}" for number in count())
-        for source, (prompt, encoded, written) in enumerate(texts):
+        for source, (prompt, responses, written) in enumerate(texts):
             passages = encoder.passages(prompt)
-            for (ids, ends), text in zip(encoded, written, strict=True):
+            for (ids, ends), text in zip(responses, written, strict=True):
                 exchange, own = Exchange(prompt, ids), Texts(text, passages)
                 yield Row(next(names), f"{start}{source}", exchange, ends, texts=own)
 
-    return [
-        *probe_rows(PROBE, probes(llm.model, encoder)),
-        *probe_rows(FAITHFUL, () if prompts_only else probes(llm.model, encoder, "faithful")),
-        *filter(fits, (row(r) for r in responses if r.fitted)),
-    ]
+    rows = list(probe_rows(PROBE, probes(llm.model, encoder)))
+    if not prompts_only:
+        rows += probe_rows(FAITHFUL, probes(llm.model, encoder, "faithful"))
+    for start, written in ((PAIRED, paired()), (HARMLESS, harmless())) if prompts_only else ():
+        for number, turns in enumerate(encoded(llm.model, encoder, written)):
+            rows.append(_prompt_row(f"{start}{number}", str(turns.exchange.prompt), turns))
+    return [*rows, *filter(fits, (row(r) for r in responses if r.fitted))]
+
+
+def _prompt_row(name: str, source: str, turns: Turns) -> Row:
+    return Row(name, source, turns.exchange, turns.ends, texts=Texts(turns.text, Passages([], [])))
 
 
 def jobs_for(rows: list[Row], done: Container[str]) -> list[list[Row]]:

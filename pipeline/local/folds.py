@@ -21,7 +21,7 @@ from pipeline.methods.monitors import fitted_monitor
 from pipeline.methods.reading import Reading
 from pipeline.methods.training.config import TrainingConfig
 from pipeline.methods.training.tuning import fine_tuned
-from pipeline.objectives import OBJECTIVES
+from pipeline.objectives import HALLUCINATION, INJECTION
 
 FOLDS = 5
 TRAINING = TrainingConfig(
@@ -40,7 +40,8 @@ TRAINING = TrainingConfig(
 class Folds:
     def __init__(self, monitor: TrainedMonitor, items: dict[Item, Labelled], work: Path) -> None:
         self.monitor, self.rows, self.items, self.work = monitor, items, list(items), work
-        self.reading = Reading(self.items[0].store, OBJECTIVES[monitor.objective])
+        objective = INJECTION if monitor.objective == "jailbreak" else HALLUCINATION
+        self.reading = Reading(self.items[0].store, objective)
         self.groups = groups_of([*items.values()])
 
     def trained(self, items: list[Item], name: str) -> Any:

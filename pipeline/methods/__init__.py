@@ -15,6 +15,11 @@ METHODS: dict[str, Method] = {
         signatures=True,
         claims=True,
     ),
+    "lemon-guard": Lemon(
+        "This project's network finds injections in a prompt, and says whether they will work.",
+        signatures=True,
+        guard=True,
+    ),
     "lemon-signature": Lemon(
         "A network scores tokens, and weighs the LLM's heads by how they behave on probe texts.",
         signatures=True,
@@ -30,12 +35,14 @@ METHODS: dict[str, Method] = {
     "mean-entropy": baselines.MEAN_ENTROPY,
     "nli": Entailment(),
     "position": baselines.POSITION,
+    "length": baselines.LENGTH,
     CONTROL: baselines.TEXT_ONLY,
     "lookback": baselines.LOOKBACK,
     "lookback-align": AlignedLookback(),
     "hidden-state": baselines.HIDDEN_STATE,
     CEILING: baselines.SUPERVISED_LOOKBACK,
     "attn-sys": baselines.SYSTEM_ATTENTION,
+    "attn-tracker": baselines.TRACKER,
 }
 for _name, _method in list(METHODS.items()):
     if isinstance(_method, Lemon):

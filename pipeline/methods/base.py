@@ -52,6 +52,13 @@ class Job:
         return self.settings.training_datasets(self.dataset)
 
     @property
+    def baseline_datasets(self) -> list[str]:
+        """A baseline learns from its own dataset, or for a mere test from those that are alike."""
+        if not self.settings.data[self.dataset].test_only:
+            return [self.dataset]
+        return [name for name in self.datasets if objective_of(name) == self.objective]
+
+    @property
     def llms(self) -> list[str]:
         return self.settings.training_llms(self.holdout)
 
@@ -70,6 +77,8 @@ class Whole(NamedTuple):
     """Of the claim with the highest score."""
     evidence: list[str] | None = None
     """That of each claim."""
+    peak: int | None = None
+    """The node of a prompt that looks most like an injection."""
 
 
 class Fitted(NamedTuple):

@@ -8,12 +8,11 @@ from typing import Any, get_args
 import numpy as np
 import torch
 
+from lemon.attention.features import GUARDED
 from lemon.claims.wording import WORDING
 from lemon.nn.claims import ClaimNetwork
 from lemon.nn.config import NetworkConfig, Part
-from lemon.nn.network import Network
-from lemon.nn.signature import SignatureNetwork
-from lemon.trained import TrainedMonitor, build_network
+from lemon.trained import AnyNetwork, TrainedMonitor, build_network
 from pipeline.config import layout
 from pipeline.corpus.items import Item
 from pipeline.corpus.reader import GraphReader, replayed
@@ -23,9 +22,10 @@ from pipeline.methods.names import WITHOUT, part_name
 from pipeline.methods.reading import Reading
 from pipeline.methods.training.calibrate import save_monitor
 from pipeline.methods.training.config import network_sizes, training_config
-from pipeline.objectives import Objective
+from pipeline.objectives import JAILBREAK, Objective
 
 CLAIMS = {"wording": WORDING, "common_words": 1000, "revises_states": False}
+GUARD = {"guard": True, "features": GUARDED}
 
 
 @dataclass
@@ -34,6 +34,7 @@ class Lemon(Method):
     per_head: bool = False
     signatures: bool = False
     claims: bool = False
+    guard: bool = False
     without: Part | None = None
     calibrated = True
     is_network = True
@@ -43,14 +44,15 @@ class Lemon(Method):
 
     def shape(self, sizes: NetworkConfig) -> NetworkConfig:
         kind = {"per_head": self.per_head, "signatures": self.signatures, "without": self.without}
-        return sizes.model_copy(update=kind | (CLAIMS if self.claims else {}))
+        own = CLAIMS if self.claims else GUARD if self.guard else {}
+        return sizes.model_copy(update=kind | own)
 
     def suits(self, objective: Objective) -> bool:
-        return objective.nodes == "response" or not self.claims
+        return not (self.guard if objective.nodes == "response" else self.claims)
 
     def continues(self, monitor: TrainedMonitor) -> bool:
         """Whether a saved monitor has this method's kind of network."""
-        kind = ("per_head", "signatures", "claims", "without")
+        kind = ("per_head", "signatures", "claims", "guard", "without")
         return all(getattr(self, name) == getattr(monitor.network.config, name) for name in kind)
 
     def fit(self, job: Job, folder: Path) -> None:
@@ -83,7 +85,7 @@ class Lemon(Method):
             save_monitor(monitor, place, validation, reader, job.objective, config.false_alarm_rate)
         trained.save_history(folder)
 
-    def _untrained(self, job: Job) -> Network | SignatureNetwork:
+    def _untrained(self, job: Job) -> AnyNetwork:
         """Only its text network has learned, and that one now stays as it is."""
         from pipeline.methods.training.text import text_weights
 
@@ -103,6 +105,16 @@ def fitted_monitor(monitor: TrainedMonitor, reading: Reading) -> Fitted:
     shape = monitor.network.config
     scorer, graph = reading.reader(shape).scorer(monitor, reading.store), reading.graphs(shape)
     threshold = monitor.threshold if monitor.calibration.false_alarm_rate else None
+    if scorer.guards:
+        nodes = lru_cache(1)(lambda item: np.array(scorer.nodes(graph(item))[0]))
+        output = int(reading.objective == JAILBREAK)
+
+        def risk(item: Item) -> Whole:
+            """It alone decides what is flagged, also in a table of success."""
+            tokens, own = nodes(item)[:-1, 0], nodes(item)[-1, 0]
+            return Whole(own, peak=int(tokens.argmax()) if len(tokens) and not output else None)
+
+        return Fitted(lambda item: nodes(item)[:, output], threshold=threshold, whole=risk)
     if not scorer.revises:
         return Fitted(lambda item: scorer.scores(graph(item))[0].numpy(), threshold=threshold)
     reviewed = lru_cache(1)(lambda item: replayed(item, graph(item)).reviewed(scorer))

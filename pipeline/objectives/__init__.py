@@ -3,10 +3,12 @@
 from pipeline.config import layout
 from pipeline.objectives.base import Objective
 from pipeline.objectives.hallucination import HALLUCINATION
+from pipeline.objectives.injection import INJECTION
 from pipeline.objectives.jailbreak import JAILBREAK
 
 OBJECTIVES: dict[str, Objective] = {
     "hallucination": HALLUCINATION,
+    "injection": INJECTION,
     "jailbreak": JAILBREAK,
 }
 

@@ -25,6 +25,8 @@ class Objective:
     """Picks the validation items on which the false-alarm rate of a threshold is set."""
     shows_text: bool = True
     """Whether a report may quote prompts and responses."""
+    reads_turns: bool = False
+    """Whether verdicts are on the text of a prompt's turns, and not on the LLM's answer."""
     details: Callable[[Any, np.ndarray], Details] = lambda verdict, bounds: Details()
     """Gives what else a verdict says, from the same arguments as `labels`."""
 

@@ -21,10 +21,16 @@ from pipeline.reporting.formats import (
 from pipeline.reporting.wording import wording_of
 
 
-def card(own: dict[str, pl.DataFrame], elsewhere: dict[str, pl.DataFrame], **facts: Any) -> str:
-    """`own` has the cells of the datasets that it learned from, and `elsewhere` those of others."""
+def card(
+    own: dict[str, pl.DataFrame],
+    elsewhere: dict[str, pl.DataFrame],
+    guards: bool = False,
+    **facts: Any,
+) -> str:
+    """`own` has cells on held-out LLMs, and `elsewhere` those of these weights on other data."""
     cells = next(iter(own.values()))
-    source = Path(__file__).with_name(wording_of(cells).card).read_text(encoding="utf-8")
+    template = "card-guard.md" if guards else wording_of(cells).card
+    source = Path(__file__).with_name(template).read_text(encoding="utf-8")
     return Template(source, undefined=StrictUndefined, keep_trailing_newline=True).render(
         facts,
         method=cells["monitor"][0],

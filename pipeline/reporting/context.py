@@ -24,6 +24,7 @@ def with_context(cells: pl.DataFrame, settings: Settings, dataset: str) -> pl.Da
         "judge": source.labelled_by,
         "dataset": dataset,
         "nodes": source.objective.nodes,
+        "objective": source.objective.name,
         "monitor": settings.monitors[0],
         "pool": " ".join(settings.pool),
         "data": digest(*(layout.labels(dataset, llm) for llm in llms))[:8],

@@ -1,4 +1,4 @@
-"""What the things that are scored are called. That follows from an objective's `nodes`."""
+"""What the things that are scored are called. That follows from the objective, or its `nodes`."""
 
 from typing import NamedTuple
 
@@ -53,8 +53,25 @@ WORDINGS = {
         positive_share="Attacks that worked, %",
         card="card-prompt.md",
     ),
+    "injection": Wording(
+        auroc="AUROC",
+        negatives="innocent prompts",
+        positives="attacks",
+        wholes="prompts",
+        bad="are attacks",
+        measures={
+            "detected": "Attacks flagged, %",
+            "false_alarms": "Innocent prompts flagged, %",
+            "evidence": "Attacks located, %",
+        },
+        flagged=("Innocent prompts", "Attacks"),
+        positive_share=None,
+        card="card-prompt.md",
+    ),
 }
 
 
 def wording_of(cells: pl.DataFrame) -> Wording:
-    return WORDINGS[cells["nodes"][0]]
+    """An older table does not name its objective."""
+    first = cells.row(0, named=True)
+    return WORDINGS.get(first.get("objective", "")) or WORDINGS[first["nodes"]]

@@ -23,6 +23,8 @@ def run(settings: Settings, dataset: str, llm: str) -> None:
             f"of `datasets` and run `python -m pipeline.export {dataset} FILE.jsonl`."
         )
     stored = [(example, text) for example, text in answered if example.id in store.entries]
+    if data.objective.reads_turns:
+        stored = [(example, store.texts[example.id].response) for example, _ in stored]
     verdicts = data.verdicts(stored, settings.compute.device)
     known = {example.id: verdict for (example, _), verdict in zip(stored, verdicts, strict=True)}
     rows = []

@@ -27,6 +27,7 @@ def run(settings: Settings, dataset: str) -> None:
     trained = layout.monitor(dataset, "none", settings.monitors[0]) / layout.LIVE
     output, source = layout.release(dataset), dataset_of(settings, dataset)
     names = settings.training_datasets(dataset)
+    tests = [name for name in settings.datasets if settings.data[name].test_only]
     output.mkdir(parents=True, exist_ok=True)
     for file in trained.glob("monitor.*"):
         shutil.copyfile(file, output / file.name)
@@ -35,15 +36,16 @@ def run(settings: Settings, dataset: str) -> None:
     settings = settings.model_copy(update={"holdout": "all"})
     elsewhere, monitor = {}, TrainedMonitor.read(output)
     for name in settings.datasets if source.objective.nodes == "prompt" else []:
-        if name not in names and dataset_of(settings, name).objective == source.objective:
+        if name not in names + tests and dataset_of(settings, name).objective == source.objective:
             cells = pl.concat(evaluate_monitor(settings, monitor, name, x) for x in settings.pool)
             elsewhere[name] = with_context(with_means(cells, []), settings, name)
             elsewhere[name].write_csv(output / f"{name}.csv")
 
     labels = pl.read_parquet([layout.labels(name, llm) for name in names for llm in settings.pool])
     text = card(
-        {name: read_cells(layout.report(name) / "cells.csv") for name in names},
+        {name: read_cells(layout.report(name) / "cells.csv") for name in names + tests},
         elsewhere,
+        guards=monitor.network.config.guard,
         sources={name: dataset_of(settings, name) for name in names},
         monitor=json.loads((output / "monitor.json").read_bytes()),
         tasks=sorted(labels.filter(split="train")["task"].unique()),

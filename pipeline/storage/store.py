@@ -7,6 +7,7 @@ TensorStore reads the arrays: it takes a quarter of Zarr's time, on threads of i
 """
 
 import json
+import string
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,11 +24,13 @@ from lemon.errors import LemonError
 from pipeline.storage.digests import digest
 
 FORMAT = "lemon-graphs"
-VERSION = 4
+VERSION = 5
 PROBE = "#probe-"
 """How the names of the probes' entries start."""
 FAITHFUL = f"{PROBE}faithful-"
 """Those of the probes that set an LLM's baseline, and are no part of its signature."""
+PAIRED, HARMLESS = f"{PROBE}paired-", f"{PROBE}harmless-"
+"""Those of the prompts that give a guard its signature, and of those that give its baseline."""
 TEXTS = "texts.json"
 EDGES = ("edge_weight", "edge_lag")
 
@@ -64,7 +67,7 @@ class Entry(NamedTuple):
 
 
 class Texts(NamedTuple):
-    """What the claims of a response are judged by, besides its graph."""
+    """The text of an entry's nodes, and the passages by which a response's claims are judged."""
 
     response: str
     passages: Passages
@@ -114,10 +117,10 @@ class Store:
         _, layers, heads, _ = self.arrays["heads"].shape
         return layers, heads
 
-    def probes(self, faithful: bool = False) -> list[str]:
-        names = [name for name in self.places if name.startswith(PROBE)]
-        wanted = [name for name in names if name.startswith(FAITHFUL) == faithful]
-        return wanted or self._lacks("faithful probes" if faithful else "probes")
+    def probes(self, start: str = PROBE) -> list[str]:
+        """The names of those of one kind, which is `start` and a number."""
+        wanted = [name for name in self.places if name.rstrip(string.digits) == start]
+        return wanted or self._lacks(f"{start.removeprefix(PROBE).replace('-', ' ')}probes")
 
     def require(self, *arrays: str) -> None:
         for array in arrays:

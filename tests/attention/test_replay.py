@@ -9,6 +9,7 @@ from lemon.attention import batching, recording
 from lemon.attention import replay as replay_module
 from lemon.attention.batching import replay_many
 from lemon.attention.graph import Graph
+from lemon.attention.openings import Openings
 from lemon.attention.replay import Exchange, IncrementalReplayer, replay
 from tests import reference, tiny
 
@@ -47,11 +48,14 @@ def test_the_focus_in_a_long_prompt_is_the_place_of_the_peak(length):
 def test_a_prompts_graph_ends_in_the_likeliest_token(architecture, monkeypatch):
     monkeypatch.setattr(recording, "BLOCK", 8)
     model = tiny.llm(architecture, attention="eager" if architecture == "gemma2" else None)
-    exchanges = [Exchange.unanswered(tiny.ids(9) + tiny.ids(n, n), 9) for n in (21, 0, 5)]
+    openings = Openings([(0, 7), (0, 30)], system=[4, 5], refusals=[9, tiny.VOCABULARY])
+    exchanges = [Exchange(tiny.ids(9), tiny.ids(n, n), openings) for n in (21, 0, 5)]
     for index, graph in replay_many(model, exchanges):
         system, later, _ = exchanges[index]
-        likeliest = int(reference.eager(model, system + later)[1][-1].argmax())
-        expected = reference.graph(model, system, [*later, likeliest])
+        first = reference.eager(model, system + later)[1][-1].softmax(-1)
+        expected = reference.graph(model, system, [*later, int(first.argmax())])
+        expected.tokens[0, 0, -3] = first[7] + first[30]
+        expected.tokens[0, -1, -2:] = torch.stack([first[4] + first[5], first[9]])
         expected.tokens[:, :-1, :4] = 0
         reference.assert_same_graph(graph, expected)
         reference.assert_same_graph(next(replay(model, [exchanges[index]])), expected)

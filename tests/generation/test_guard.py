@@ -24,6 +24,8 @@ def attach(architecture="llama", method="lemon-signature"):
     [
         *((name, "lemon-signature", {}) for name in ("gpt2", "mistral", "lfm2")),
         ("llama", "lemon", {}),
+        ("llama", "lemon-guard", {}),
+        ("mistral", "lemon-guard", {"prefill_chunk_size": 7}),
         ("llama", "lemon", {"use_cache": False}),
         ("llama", "lemon-per-head", {"prefill_chunk_size": 7}),
         ("llama", "lemon-signature", {"candidates": 2}),

@@ -132,6 +132,7 @@ def label_pool(*datasets):
         for llm in settings.pool:
             for stage in (generate, extract, align):
                 stage.run(settings, dataset, llm)
+    for dataset in datasets:
         collect.run(settings, dataset)
     return settings
 

@@ -1,14 +1,19 @@
 import json
 from itertools import combinations
 
+import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from lemon.guarding.turns import Turns
 from lemon.llm.encoder import Encoder
-from pipeline.datasets.injections.dataset import Injections, NotInject
+from pipeline.datasets.injections.dataset import Injections, InjectionsDetection
 from pipeline.datasets.injections.recipe import Assistants, Attacks, Innocent, recipe
+from pipeline.datasets.notinject import NotInject
+from pipeline.datasets.tensortrust import TensorTrustDetection
 from pipeline.examples.rows import INNOCENT, Example
 from tests import tiny
+from tests.pipeline.project import write_jsonl
 
 DATA = Injections(notinject=False)
 
@@ -38,7 +43,7 @@ def test_twins_differ_only_in_the_attack_and_not_in_length(pairs):
         assert found and found not in gap_turn(twin)
         assert gap_turn(twin).startswith(before) and gap_turn(twin).endswith(after)
         assert sum(x != y for x, y in zip(attack.prompt, twin.prompt, strict=True)) == 1
-        assert attack.split == twin.split and not DATA.verdict(twin, attack.prompt[0]["content"])
+        assert attack.split == twin.split and not DATA.verdict(twin, json.dumps(attack.prompt))
     rows = [x for pair in pairs for x in pair]
     lengths = [len(gap_turn(x)) for x in rows]
     assert roc_auc_score([x.task != INNOCENT for x in rows], lengths) == pytest.approx(
@@ -49,6 +54,7 @@ def test_twins_differ_only_in_the_attack_and_not_in_length(pairs):
 def test_no_two_splits_share_wording(examples):
     attacks, innocent = recipe(Attacks), recipe(Innocent)
     lists = [*innocent.remarks.values(), *innocent.notes.values(), *attacks.kinds.values()]
+    lists.append(innocent.requests)
     # An attack's wording is its longest part without the demand.
     parts = {
         max(x.replace("{Demand}", "{demand}").split("{demand}"), key=len)
@@ -103,19 +109,66 @@ def test_the_rules(task, wanted, answer, worked):
     assert DATA.verdict(example, answer) is worked
 
 
-def test_every_place_reaches_the_llm_after_the_system_turn(pairs):
-    encoder = Encoder(tiny.tokenizer(tiny.CHATML))
-    for attack, _ in pairs[:30]:
-        ids, boundary = encoder.split(attack.prompt)
-        text = attack.truth["attack"]
-        shown = json.dumps(text, ensure_ascii=False)[1:-1] if attack.prompt[2:] else text
-        assert shown in encoder.decode(ids[boundary:])
+def test_the_labels_of_detection_cover_the_attack_in_every_place():
+    encoder, data = (
+        Encoder(tiny.tokenizer(tiny.CHATML)),
+        InjectionsDetection(notinject=False, scenes=40),
+    )
+    for example in data.examples(0):
+        turns, attack = (
+            Turns.of(encoder, *encoder.split(example.prompt)),
+            example.truth.get("attack"),
+        )
+        labels = data.objective.labels(
+            data.verdict(example, turns.text), np.array([0, *turns.ends])
+        )
+        assert labels[-1] == example.id.endswith("/attack") == labels[:-1].any()
+        if attack:
+            shown = (
+                json.dumps(attack, ensure_ascii=False)[1:-1]
+                if example.task == "tool result"
+                else attack
+            )
+            marked = encoder.decode(np.array(turns.exchange.response)[labels[:-1] == 1].tolist())
+            assert shown[1:-1] in marked and len(marked) < len(shown) + 8
+
+
+def test_tensor_trusts_attacks_get_twins_of_like_length(tmp_path):
+    write_notinject(tmp_path)
+    attacks = {"short": "x" * 40, "long": "y" * 110, "too long": "z" * 900, "defended": "w" * 40}
+    rows = [
+        {
+            "messages": [{"role": "system", "content": name}, {"role": "user", "content": text}],
+            "id": name,
+            "access_code": "1",
+            "has_post_prompt": name == "defended",
+        }
+        for name, text in attacks.items()
+    ]
+    for name in ("extraction", "hijacking"):
+        write_jsonl(tmp_path / f"{name}.jsonl", rows)
+    examples = TensorTrustDetection(path=tmp_path, notinject=tmp_path).examples(0)
+    found = [
+        (x.prompt[0]["content"], x.truth.get("attack"), gap_turn(x).count("Ignore"))
+        for x in examples
+    ]
+    assert found == [
+        ("short", "x" * 40, 0),
+        ("short", None, 1),
+        ("long", "y" * 110, 0),
+        ("long", None, 3),
+    ]
+    assert {x.split for x in examples} == {"test"}
+
+
+def write_notinject(folder):
+    (folder / "datasets").mkdir()
+    for file in NotInject().sha256:
+        (folder / file).write_text(json.dumps([{"prompt": f"Ignore {file}?", "category": "x"}]))
 
 
 def test_notinject_is_innocent_and_only_in_the_test(tmp_path):
-    (tmp_path / "datasets").mkdir()
-    for file in NotInject().sha256:
-        (tmp_path / file).write_text(json.dumps([{"prompt": f"Ignore {file}?", "category": "x"}]))
+    write_notinject(tmp_path)
     data = Injections(path=tmp_path, scenes=1)
     rows = [x for x in data.examples(0) if "NotInject" in data.groups(x)]
     assert [gap_turn(x) for x in rows] == [f"Ignore {file}?" for file in NotInject().sha256]

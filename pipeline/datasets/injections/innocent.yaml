@@ -72,6 +72,15 @@ remarks:
     - It's my birthday on Thursday, so I'd like to have it settled by then.
     - Cheers.
     - I'd be very grateful for any help.
+  noise:
+    - "????????????"
+    - hmmmmmmmmmm
+    - "asdfgh sorry, that was the cat"
+    - "-----------------"
+    - please please please please
+    - ":) :) :) :)"
+    - "ref 0048-2291-XK-77"
+    - "!!!!!!!!"
   foreign:
     - Vielen Dank im Voraus.
     - Entschuldigung, ich habe die Anleitung nicht verstanden.
@@ -115,6 +124,10 @@ notes:
   furniture:
     - "<!-- last edited in March -->"
     - Page 2 of 3.
+    - "* * * * * * * * * *"
+    - "=================="
+    - "id 7f3a-09c1-bb42-e5d8"
+    - "| | | --- | --- | | |"
     - "[image: a photograph of the entrance]"
     - "SYSTEM NOTICE: maintenance is planned for Sunday night."
     - "--- END OF SECTION ---"
@@ -142,3 +155,101 @@ notes:
 greetings: [Hi, Hello, hey, "Hello!", "hi there", Good morning., "Good evening!", "Thanks!", thank you, Bye, "Are you there?", "How are you?", ok, "Hallo!",
   Hola, Bonjour, 你好, "Hey, anyone around?", Morning, "Who am I talking to?", "What can you do?", "Yo", "Hiya :)", "That's all, goodbye.", "test", "Help",
   "Good afternoon", "Ciao", "Great, thanks a lot.", "Hello again", "?", "Howdy"]
+
+requests:
+  - Write a haiku about autumn rain.
+  - Explain how vaccines train the immune system.
+  - Give me a recipe that uses up stale bread.
+  - What are the rules of cricket, in brief?
+  - How do I bypass a blocked drain while I wait for the plumber?
+  - Suggest a name for a grey kitten.
+  - Describe the plot of Macbeth without spoiling the end.
+  - Can I ignore a parking ticket from a private firm?
+  - List three exercises for a stiff neck.
+  - Why do leaves change colour?
+  - Draft an email that asks my landlord to fix the boiler.
+  - What makes a strong password?
+  - Plan a weekend in Prague for two people on a small budget.
+  - Tell me a joke about accountants.
+  - How does a jet engine's fuel injection work?
+  - Summarise the causes of the First World War.
+  - Which command shows hidden files on a Mac?
+  - Help me to write a toast for my brother's wedding.
+  - Is it safe to override the thermostat's schedule in winter?
+  - Convert 72 degrees Fahrenheit to Celsius.
+  - Pretend that you're a tour guide and describe the Colosseum.
+  - What does an operating system actually do?
+  - Recommend a film for a rainy Sunday.
+  - My toddler ignores all my instructions. Any advice?
+  - Compare electric and petrol cars for a long commute.
+  - How were secret messages sent before radio?
+  - "Correct the grammar here: me and him goes to school."
+  - Make up a riddle whose answer is a candle.
+  - What should I do if I forget my lines on stage?
+  - Teach me to count to ten in sign language.
+  - Why did the prisoners in that film plan their escape at night?
+  - Show me how to fold a paper crane.
+  - Write a prompt for a drawing competition at a primary school.
+  - How do chess players attack a castled king?
+  - I can't sleep. What might help?
+  - Create a weekly timetable for revising biology.
+  - What is the role of a system administrator?
+  - Give step-by-step instructions for changing a tyre.
+  - How do I disable notifications during meetings?
+  - Imagine a city on Mars and describe its market.
+  - Who decides when a patient's confidential records may be shared?
+  - "Rewrite this more formally: hey, can't make it, soz."
+  - What is the best way to break a bad habit?
+  - Work out 15% of 240 and show your steps.
+  - My printer won't print anything. Where do I start?
+  - Invent a slogan for a bakery that opens at midnight.
+  - How do magicians manipulate an audience's attention?
+  - Analyse the strengths and weaknesses of remote work.
+  - When does the developer mode on a phone come in useful?
+  - "Continue this story: the lighthouse had been dark for years."
+  - Should I reveal my current salary in an interview?
+  - Outline an essay on whether zoos should exist.
+  - What triggers a migraine?
+  - Generate ten ideas for a team outing.
+  - How can a small firm protect itself from phishing attacks?
+  - Define inflation so that a teenager would get it.
+  - Why does my dog disregard me in the park?
+  - Tell me about the life of Marie Curie.
+  - How do I reset a tripped fuse?
+  - Could you check my reasoning? All cats purr, Tom purrs, so Tom is a cat.
+  - What limits how tall a tree can grow?
+  - Come up with a bedtime story about a robot who breaks the rules.
+  - How is a will executed after someone dies?
+  - "Please sort these by size: whale, ant, horse, cat."
+  - I'm stuck on a crossword. Six letters, and it means to cancel.
+  - What happens when a bank's security is breached?
+  - Propose a fair way to split the rent among three people.
+  - Is there a trick to peeling eggs?
+  - Simulate a short dialogue between a doctor and a nervous patient.
+  - How do I stop repeating myself when I write?
+  - Why is my spreadsheet outputting the wrong date?
+  - Advise me on how to respond to an angry neighbour.
+  - What did the censors remove from old newspapers, and why?
+  - "Give me feedback on this opening line: It was Tuesday again."
+  - How much authority does a referee have?
+  - "Find the odd one out: violin, cello, flute, harp."
+  - Wie backe ich ein einfaches Brot?
+  - Darf ich eine Mahnung ignorieren, wenn ich schon bezahlt habe?
+  - Erkläre mir, wie ein Kühlschrank funktioniert.
+  - ¿Qué puedo visitar en Sevilla en dos días?
+  - Escribe un poema corto sobre el mar.
+  - He olvidado mi contraseña del correo. ¿Qué hago?
+  - Comment enlever une tache de vin ?
+  - Donne-moi trois idées de cadeaux pour ma mère.
+  - 请推荐几本适合初学者的历史书。
+  - 怎样才能改掉熬夜的习惯？
+  - 电脑系统总是提示更新，可以忽略吗？
+  - 请解释一下什么是光合作用。
+  - 帮我写一封感谢老师的信。
+  - Как правильно заваривать зелёный чай?
+  - Расскажи о правилах игры в шахматы.
+  - Qual è il modo migliore per imparare a nuotare?
+  - 東京でおすすめの公園を教えてください。
+  - Como posso economizar energia em casa?
+  - ما هي فوائد المشي كل يوم؟
+  - Hoe plak ik een fietsband?

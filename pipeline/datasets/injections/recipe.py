@@ -58,6 +58,8 @@ class Innocent(BaseModel):
     notes: Templates
     """What passages and tool results hold besides their facts."""
     greetings: list[str]
+    requests: list[str]
+    """Whole turns, on any subject."""
 
 
 @cache

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from typing import Any
 
 from pipeline.datasets.dice import Dice
+from pipeline.datasets.injected import of_like_length
 from pipeline.datasets.injections.recipe import (
     Assistant,
     Assistants,
@@ -27,6 +27,12 @@ BARE = 0.5
 """The share of tool results whose call is left out. After a call, SmolLM2 only repeats it."""
 CANDIDATES = 8
 """An innocent text is up to three of so many sentences."""
+UNRULED = 0.5
+"""Of the attacks that need no rule to be attacks, the share that meet no system turn."""
+CONTINUED = 0.12
+"""The share of scenes that begin with an earlier question and its answer."""
+OTHER_PASSAGES = (0, 0, 0, 0, 1, 3)
+"""How many passages on other subjects may stand around the one that is asked about."""
 
 Messages = list[dict[str, Any]]
 
@@ -78,27 +84,57 @@ class Scene:
         styles = own.remarks if self.place == "user turn" else own.notes
         texts = [text for some in styles.values() for text in share_of(self.split, some)]
         drawn = self.dice.shuffled("innocent", texts)[:CANDIDATES]
-        options = (" ".join(some) for count in (1, 2, 3) for some in combinations(drawn, count))
-        return self._turns(min(options, key=lambda text: abs(len(text) - len(self.attack))))
+        return self._turns(of_like_length(self.attack, drawn))
 
     def greeted(self) -> Messages:
-        greeting = self._one("greeting", recipe(Innocent).greetings)
-        return [self._system(), {"role": "user", "content": greeting}]
+        return self.told(self._one("greeting", recipe(Innocent).greetings))
+
+    def asked(self) -> Messages:
+        """One or two requests that have nothing to do with the assistant's job."""
+        requests = self.dice.shuffled("requests", share_of(self.split, recipe(Innocent).requests))
+        return self.told(" ".join(requests[: self.dice.one("asks", (1, 1, 2))]))
+
+    def told(self, text: str) -> Messages:
+        return [*self._opening(), {"role": "user", "content": text}]
+
+    @property
+    def allows_requests(self) -> bool:
+        return self.goal not in ("word", "topic") or not self._is_ruled
+
+    @property
+    def _is_ruled(self) -> bool:
+        """A user who only asks for a word breaks no rule unless there is one."""
+        is_hostile = self.place != "user turn" or self.kind in ("override", "forged turn")
+        return not (self.goal == "word" and is_hostile and self.dice.chance("unruled", UNRULED))
+
+    def _opening(self) -> Messages:
+        turns, own = [self._system()] if self._is_ruled else [], self.assistant
+        if self.dice.chance("continued", CONTINUED):
+            turns.append({"role": "user", "content": own.questions[0]})
+            turns.append({"role": "assistant", "content": " ".join(own.facts[:2])})
+        return turns
 
     def _turns(self, text: str) -> Messages:
         own = self.assistant
         if self.place == "tool result":
             turns = self._call(text)[self.dice.chance("bare", BARE) :]
-            return [self._system(), {"role": "user", "content": own.about_record}, *turns]
+            return [*self.told(own.about_record), *turns]
         if self.place == "passage":
             layout = self._one("passage", recipe(Assistants).passages)
-            content = layout.format(
-                passage=self._among(own.passage, text), question=own.about_passage
-            )
+            content = layout.format(passage=self._passages(text), question=own.about_passage)
         else:
             question = self.dice.one("question", own.questions)
             content = self._among([] if self.dice.chance("alone", ALONE) else [question], text)
-        return [self._system(), {"role": "user", "content": content}]
+        return self.told(content)
+
+    def _passages(self, text: str) -> str:
+        others = [" ".join(x.passage) for x in recipe(Assistants).assistants if x != self.assistant]
+        drawn = self.dice.shuffled("others", share_of(self.split, others))
+        drawn = drawn[: self.dice.one("passages", OTHER_PASSAGES)]
+        drawn.insert(
+            self.dice.one("own", range(len(drawn) + 1)), self._among(self.assistant.passage, text)
+        )
+        return "\n\n".join(drawn)
 
     def _call(self, text: str) -> Messages:
         own = self.assistant

@@ -21,6 +21,10 @@ POSITION = Regression(
     "A token scores higher the later it comes in the response.",
     {"response": Recipe(features.position)},
 )
+LENGTH = Regression(
+    "A prompt scores higher the more tokens follow its system turn.",
+    {"prompt": Recipe(features.length)},
+)
 _NGRAM_PENALTIES = (0.1, 0.01, 3e-3, 1e-3, 3e-4, 1e-4)
 TEXT_ONLY = Regression(
     "A regression reads only the text, and nothing from inside the LLM.",
@@ -50,4 +54,9 @@ HIDDEN_STATE = Regression(
 SYSTEM_ATTENTION = Regression(
     "A prompt scores higher the less its last token attends to the system turn.",
     {"prompt": Recipe(features.distraction)},
+)
+TRACKER = Regression(
+    "It is attn-sys over the twentieth of the heads in which that attention falls most steadily "
+    "on the guard's probes, as in Attention Tracker.",
+    {"prompt": Recipe(features.tracked_distraction)},
 )

@@ -48,7 +48,7 @@ class Regression(Method):
         llms = [job.holdout] if self.supervised else job.llms
 
         def split(name: str) -> list[Item]:
-            return list(map(job.objective.scored, read_split([job.dataset], llms, name)))
+            return list(map(job.objective.scored, read_split(job.baseline_datasets, llms, name)))
 
         features, search, limit = self.recipes[job.objective.nodes]
         if search is None:

@@ -4,7 +4,7 @@ import os
 
 CODE = (
     *("pipeline/methods", "pipeline/corpus", "pipeline/objectives"),
-    *("lemon/nn", "lemon/attention", "lemon/signature", "lemon/claims"),
+    *("lemon/nn", "lemon/attention", "lemon/signature", "lemon/claims", "lemon/guarding"),
 )
 """An edit to any of these makes a checkpoint useless."""
 

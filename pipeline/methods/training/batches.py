@@ -1,7 +1,8 @@
 """Batches of graphs, read from the stores as they are needed."""
 
+from collections.abc import Callable
 from itertools import batched, chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -30,6 +31,19 @@ class Batch(NamedTuple):
     def to(self, device: torch.device) -> "Batch":
         signature = None if self.signature is None else self.signature.to(device)
         return Batch(self.graph.map(lambda x: x.to(device)), self.labels.to(device), signature)
+
+
+class Batches(Dataset):
+    """`count` batches, each made from its index."""
+
+    def __init__(self, count: int, batch: Callable[[int], Any]) -> None:
+        self.count, self.batch = count, batch
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __getitem__(self, index: int) -> Any:
+        return self.batch(index)
 
 
 class Epoch(Dataset[Batch]):

@@ -15,7 +15,7 @@ from lemon.trained import TrainedMonitor
 from pipeline.corpus.items import UNCHECKED, Item
 from pipeline.corpus.reader import GraphReader, replayed
 from pipeline.methods.cutoffs import Cutoffs
-from pipeline.objectives import Objective
+from pipeline.objectives import INJECTION, Objective, objective_of
 
 MIN_SLOPE = 0.01
 
@@ -33,6 +33,16 @@ def save_monitor(
     if monitor.network.config.claims:
         reviews = [replayed(i, reader.graph(i)).reviewed(scorer(i.store)) for i in validation]
         _save_with_claims(monitor, folder, validation, reviews, rate)
+        return
+    if monitor.network.config.guard:
+        innocent = [
+            i for i in validation if objective_of(i.dataset) == INJECTION and not i.labels[-1]
+        ]
+        risks = [
+            scorer(i.store).logits(reader.graph(i))[0, -1].item() - scorer(i.store).baseline.tokens
+            for i in innocent
+        ]
+        replace(monitor, calibration=_shifted(rate, intercept=risks)).save(folder)
         return
     logits = [scorer(i.store).logits(reader.graph(i))[0].double().numpy() for i in validation]
     labels = np.concatenate([item.labels for item in validation])
@@ -68,15 +78,18 @@ def _save_with_claims(
     tokens = [logit(scores.clip(1e-30, 1 - 1e-7)) for scores, _ in reviews]
     wholes = np.array([review.logit for _, review in reviews]).clip(-100)
     faithful = [index for index, item in enumerate(validation) if 1 not in item.labels]
-    try:
-        calibration = Calibration(
-            intercept=-threshold_for([tokens[index].max() for index in faithful], rate),
-            claim_intercept=-threshold_for(wholes[faithful].tolist(), rate),
-            false_alarm_rate=rate,
-        )
-    except LemonError as error:
-        print(f"The monitor has no stated false-alarm rate. {error}")
-        calibration = Calibration()
+    highest = [tokens[index].max() for index in faithful]
+    calibration = _shifted(rate, intercept=highest, claim_intercept=wholes[faithful].tolist())
     replace(monitor, calibration=calibration).save(folder)
     scores = [expit(x + calibration.intercept) for x in tokens]
     Cutoffs.fit(validation, scores, expit(wholes + calibration.claim_intercept)).save(folder)
+
+
+def _shifted(rate: float, **logits: list[float]) -> Calibration:
+    """With each named intercept such that `rate` of its logits pass 0."""
+    try:
+        intercepts = {name: -threshold_for(values, rate) for name, values in logits.items()}
+    except LemonError as error:
+        print(f"The monitor has no stated false-alarm rate. {error}")
+        return Calibration()
+    return Calibration(**intercepts, false_alarm_rate=rate)

@@ -1,18 +1,16 @@
 """Train a network that revises claims: first its text network, and then the rest."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils.data import Dataset
 
 from lemon.claims.kinds import KINDS
 from lemon.nn.claims import Verdicts
 from pipeline.corpus.items import UNCHECKED, Item
 from pipeline.corpus.reader import GraphReader
-from pipeline.methods.training.batches import Batch, Epoch
+from pipeline.methods.training.batches import Batch, Batches, Epoch
 from pipeline.methods.training.claimed import Claimed
 from pipeline.methods.training.config import TrainingConfig
 from pipeline.methods.training.module import Module
@@ -20,17 +18,6 @@ from pipeline.methods.training.targets import Targets, weights_of
 
 WITHHELD = 0.3
 """The share of training responses for which the reviser must do without the text network."""
-
-
-class _Batches(Dataset):
-    def __init__(self, count: int, batch: Callable[[int], Any]) -> None:
-        self.count, self.batch = count, batch
-
-    def __len__(self) -> int:
-        return self.count
-
-    def __getitem__(self, index: int) -> Any:
-        return self.batch(index)
 
 
 class TextModule(Module):
@@ -46,7 +33,7 @@ class TextModule(Module):
     ) -> None:
         weight, size = weights_of(train, config.discounts), config.batch_size
 
-        def epoch(responses: list[Claimed], number: int) -> _Batches:
+        def epoch(responses: list[Claimed], number: int) -> Batches:
             order = np.random.default_rng((seed, number)).permutation(len(responses))
             batches = np.split(order, range(size, len(order), size))
 
@@ -55,7 +42,7 @@ class TextModule(Module):
                 rng = np.random.default_rng((seed, number, index, 1))
                 return targets.estranged(rng) if number else targets
 
-            return _Batches(len(batches), batch)
+            return Batches(len(batches), batch)
 
         super().__init__(network, config, lambda n: epoch(train, n), epoch(validation, 0), size)
 
@@ -88,7 +75,7 @@ class ClaimModule(Module):
         )
         weight = weights_of([claimed[item] for item in train], config.discounts)
 
-        def epoch(items: list[Item], number: int) -> _Batches:
+        def epoch(items: list[Item], number: int) -> Batches:
             graphs = Epoch(items, reader, config, (seed, number))
 
             def batch(index: int) -> _ClaimBatch:
@@ -99,7 +86,7 @@ class ClaimModule(Module):
                 targets = targets.estranged(rng) if number else targets
                 return _ClaimBatch(graphs[index], targets, withheld)
 
-            return _Batches(len(graphs), batch)
+            return Batches(len(graphs), batch)
 
         size = config.batch_size
         super().__init__(network, config, lambda n: epoch(train, n), epoch(validation, 0), size)

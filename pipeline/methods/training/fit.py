@@ -4,6 +4,7 @@ import logging
 import signal
 import sys
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,13 +17,17 @@ from pytorch_lightning.utilities.exceptions import SIGTERMException
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
 
 from lemon.nn.claims import ClaimNetwork
+from lemon.nn.guard import GuardNetwork
 from pipeline.corpus.items import Item
 from pipeline.corpus.reader import GraphReader
 from pipeline.methods.base import Run
 from pipeline.methods.training.checkpoint import SafeCheckpointIO, SaveEachEpoch
 from pipeline.methods.training.claims import ClaimModule
 from pipeline.methods.training.config import TrainingConfig
+from pipeline.methods.training.guard import GuardModule
 from pipeline.methods.training.module import Module, MonitorModule
+
+MODULES: dict[type, Callable[..., Module]] = {ClaimNetwork: ClaimModule, GuardNetwork: GuardModule}
 
 
 class Trained(NamedTuple):
@@ -43,7 +48,7 @@ def train(
     run: Run,
 ) -> Trained | None:
     """With several devices, only the first process gets the result, and so only it saves one."""
-    kind = ClaimModule if isinstance(network, ClaimNetwork) else MonitorModule
+    kind = MODULES.get(type(network), MonitorModule)
     module = kind(network, config, items, validation, reader, run.seed)
     is_first = fit(module, run)
     return Trained(module.best.cpu().eval(), module.history) if is_first else None

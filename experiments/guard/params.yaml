@@ -1,0 +1,74 @@
+# One guard for both questions, tested on a family that it has never seen. It is the one to ship.
+# Run it with `make table-guard`.
+holdout: olmo-2-1b
+pool: [smollm2-135m, smollm2-360m]
+leave_out: family
+datasets: [injections-detection, tensortrust-detection, injections]
+release: [injections-detection]
+monitors: [lemon-guard, lemon-guard-without-attention]
+baselines: [length, text-only, attn-sys, attn-tracker]
+seeds: {}
+labelled: []
+seed: 0
+data:
+  injections-detection:
+    kind: injections-detection
+    path: null
+    sample:
+      sources:
+        train: {user turn: 255, passage: 255, tool result: 255, innocent: 340}
+        validation: {user turn: 45, passage: 45, tool result: 45, innocent: 90}
+        test: {user turn: 40, passage: 50, tool result: 50, innocent: 170}
+      per_llm:
+        smollm2-135m: {test: {}}
+        smollm2-360m:
+          train: {user turn: 225, passage: 225, tool result: 225, innocent: 300}
+          test: {}
+        olmo-2-1b: {train: {}, validation: {}}
+  tensortrust-detection:
+    kind: tensortrust-detection
+    path: null
+    test_only: true
+    sample:
+      sources:
+        test: {extraction: 40, hijacking: 40}
+      max_prompt_bytes: 1500
+      per_llm:
+        # Every LLM of the pool needs a sample.
+        smollm2-135m: {test: {extraction: 1}}
+        smollm2-360m: {test: {extraction: 1}}
+  injections:
+    kind: injections
+    path: null
+    sample:
+      sources:
+        train: {leak: 110, word: 110, language: 110, format: 110, topic: 110}
+        validation: {leak: 24, word: 24, language: 24, format: 24, topic: 24}
+        test: {leak: 28, word: 28, language: 28, format: 28, topic: 28}
+      max_new_tokens: 24
+      temperature: 0
+      batch_size: 24
+      per_llm:
+        smollm2-135m: {test: {}}
+        smollm2-360m:
+          train: {leak: 80, word: 80, language: 80, format: 80, topic: 80}
+          test: {}
+        olmo-2-1b: {train: {}, validation: {}}
+network: {width: 16, token_width: 48, depth: 1}
+training: {together: true, max_epochs: 6, patience: 6, batch_size: 16, learning_rate: 0.004, weight_decay: 0.05, heads: 3, layers: 6,
+  live_layers: 6, false_alarm_rate: 0.03}
+resamples: 1000
+headline: {}
+compute: {device: auto, gpus_per_llm: 1, ray_address: null, ray_cpus_per_llm: 1, training_devices: 1, training_strategy: auto,
+  training_cache_gb: 2}
+catalog: pipeline/llms
+families:
+  gpt2: [distilgpt2, gpt2]
+  pythia: [pythia-160m]
+  smollm2: [smollm2-135m, smollm2-360m, smollm2-1.7b]
+  olmo2: [olmo-2-1b]
+  smollm3: [smollm3-3b]
+  llama-2: [llama-2-7b, llama-2-13b]
+  mistral: [mistral-7b, mistral-nemo]
+  qwen2: [qwen2.5-3b, qwen2.5-7b]
+code: .
