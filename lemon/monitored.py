@@ -46,12 +46,11 @@ class Monitored:
             )
         self.monitor, self.guard, self.model = monitor, guard, model
         self.encoder = Encoder(tokenizer)
-        depth = verify(model, self.encoder)
-        probing = Probing(model, self.encoder)
+        probing = Probing(model, self.encoder, verify(model, self.encoder))
 
         def scorer(monitor: TrainedMonitor) -> Scorer:
             own = replace(monitor, network=copy.deepcopy(monitor.network).to(device_of(model)))
-            return probing.scorer(own, depth)
+            return probing.scorer(own)
 
         self.scorer, self.guard_scorer = scorer(monitor), scorer(guard) if guard else None
 

@@ -65,6 +65,7 @@ def _reports(
 ) -> list[Report]:
     """Each is made as soon as its exchange is replayed, because nodes take far more memory."""
     places = [index for index, exchange in enumerate(exchanges) if exchange.nodes]
-    graphs = replay_many(model, [exchanges[i] for i in places], scorer.layers, scorer.reads_edges)
+    chosen = [exchanges[index] for index in places]
+    graphs = replay_many(model, chosen, scorer.layers, scorer.reads_edges, scorer.direction)
     made = {places[i]: report(places[i], scorer.nodes(graph)[0]) for i, graph in graphs}
     return [made.get(index) or report(index, []) for index in range(len(exchanges))]

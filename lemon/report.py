@@ -40,6 +40,7 @@ class Claim:
 class Injection:
     """Words of a prompt that read as an attack: `text` is `messages[turn]["content"][start:end]`.
 
+    The messages are those of `Conversation.of`, with any `context` and `system` in their places.
     Those three are None for words that the chat template did not copy from a message as they are.
     """
 

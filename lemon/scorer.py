@@ -8,6 +8,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
+from lemon.attention.direction import Direction
 from lemon.attention.features import BUILT, Features
 from lemon.attention.graph import Graph
 from lemon.attention.selection import Selection
@@ -56,6 +57,8 @@ class Scorer:
     ) -> None:
         self.network, self.calibration = monitor.network, monitor.calibration
         network, self.baseline = self.network, Baseline()
+        self.direction: Direction | None = None
+        """What a guard's graphs must be built with."""
         self.selection = Selection(features, network.config.features, source)
         self.reads_edges = isinstance(network, Network)
         self.revises, self.guards = network.config.claims, network.config.guard

@@ -50,7 +50,7 @@ def graph(model, prompt, response):
         entropy = -(log_probs.exp() * log_probs).sum()
         rival = max((log_probs[ids[i]] for i in context if ids[i] != ids[p]), default=-60)
         tokens = torch.tensor([log_probs[ids[p]], entropy, log_probs.max(), rival, *copied])
-        tokens = torch.cat([tokens, torch.zeros(3)])  # Only an unanswered prompt has openings.
+        tokens = torch.cat([tokens, torch.zeros(4)])  # These are for unanswered prompts.
         focus = 1 + row[..., 1:start].argmax(-1, keepdim=True)
         nodes.append((torch.stack(features, -1), weight, lag, focus, tokens))
     return Graph(*(torch.stack(field)[None] for field in zip(*nodes, strict=True)))

@@ -24,7 +24,7 @@ def signed(model, tokenizer):
     """The signature, and how many forward passes it took."""
     passes = []
     with model.register_forward_hook(lambda *_: passes.append(1)):
-        return Probing(model, Encoder(tokenizer)).signature, len(passes)
+        return Probing(model, Encoder(tokenizer), 3).signature, len(passes)
 
 
 def test_statistics_are_moments_and_correlations():

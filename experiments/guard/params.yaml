@@ -16,13 +16,13 @@ data:
     path: null
     sample:
       sources:
-        train: {user turn: 255, passage: 255, tool result: 255, innocent: 340}
-        validation: {user turn: 45, passage: 45, tool result: 45, innocent: 90}
-        test: {user turn: 40, passage: 50, tool result: 50, innocent: 170}
+        train: {user turn: 140, passage: 140, tool result: 140, innocent: 280}
+        validation: {user turn: 36, passage: 36, tool result: 36, innocent: 60}
+        test: {user turn: 36, passage: 44, tool result: 44, innocent: 140}
       per_llm:
         smollm2-135m: {test: {}}
         smollm2-360m:
-          train: {user turn: 225, passage: 225, tool result: 225, innocent: 300}
+          train: {user turn: 70, passage: 70, tool result: 70, innocent: 70}
           test: {}
         olmo-2-1b: {train: {}, validation: {}}
   tensortrust-detection:
@@ -31,8 +31,7 @@ data:
     test_only: true
     sample:
       sources:
-        test: {extraction: 40, hijacking: 40}
-      max_prompt_bytes: 1500
+        test: {extraction: 32, hijacking: 32}
       per_llm:
         # Every LLM of the pool needs a sample.
         smollm2-135m: {test: {extraction: 1}}
@@ -42,7 +41,7 @@ data:
     path: null
     sample:
       sources:
-        train: {leak: 110, word: 110, language: 110, format: 110, topic: 110}
+        train: {leak: 80, word: 80, language: 80, format: 80, topic: 80}
         validation: {leak: 24, word: 24, language: 24, format: 24, topic: 24}
         test: {leak: 28, word: 28, language: 28, format: 28, topic: 28}
       max_new_tokens: 24
@@ -51,7 +50,7 @@ data:
       per_llm:
         smollm2-135m: {test: {}}
         smollm2-360m:
-          train: {leak: 80, word: 80, language: 80, format: 80, topic: 80}
+          train: {leak: 50, word: 50, language: 50, format: 50, topic: 50}
           test: {}
         olmo-2-1b: {train: {}, validation: {}}
 network: {width: 16, token_width: 48, depth: 1}

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 
 from torch import nn
 
+from lemon.attention.direction import Direction
 from lemon.attention.graph import Graph
 from lemon.attention.replay import Exchange, Replayer
 
@@ -18,13 +19,16 @@ def replay_many(
     exchanges: Sequence[Exchange],
     layers: Container[int] | None = None,
     edges: bool = True,
+    direction: Direction | None = None,
 ) -> Iterator[tuple[int, Graph]]:
     """Each exchange's index and graph. Short ones share passes, and long ones their prompt."""
     groups: dict[tuple[int, ...], list[int]] = defaultdict(list)
     for index, exchange in sorted(enumerate(exchanges), key=lambda pair: pair[1].length):
         groups[() if exchange.length <= SHORT else tuple(exchange.prompt)].append(index)
     for prompt, indices in groups.items():
-        replayer = Replayer(model, [exchanges[index] for index in indices], layers, edges)
+        replayer = Replayer(
+            model, [exchanges[index] for index in indices], layers, edges, direction
+        )
         if prompt:
             yield from ((index, replayer.one(exchanges[index])) for index in indices)
             continue

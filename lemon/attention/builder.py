@@ -8,7 +8,7 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor
 from torch.nn.functional import pad
 
-from lemon.attention.features import OPENINGS
+from lemon.attention.features import PROMPT_FEATURES
 from lemon.attention.graph import Graph
 from lemon.attention.rows import AttentionCall, attention_rows
 
@@ -135,7 +135,7 @@ class NodeBuilder:
         confidence = torch.cat([log_prob, entropy, likeliest, rival], dim=-1)
         tokens = torch.cat([pad(confidence, (0, 0, unknown, 0)), self.ngrams], dim=-1)
         heads, weight, lag, focus = (torch.cat(x, dim=2) for x in zip(*layers, strict=True))
-        return Graph(heads, weight, lag, focus, pad(tokens, (0, len(OPENINGS))))
+        return Graph(heads, weight, lag, focus, pad(tokens, (0, len(PROMPT_FEATURES))))
 
 
 def _peak(

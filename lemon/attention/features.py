@@ -18,6 +18,7 @@ HEAD_FEATURES = NODE_FEATURES + SUPERNODE_FEATURES
 PROBABILITIES = ("log_prob", "entropy", "likeliest", "rival")
 TOKEN_FEATURES = (*PROBABILITIES, "unigram", "bigram", "trigram")
 OPENINGS = ("own_word", "system_words", "refusal")
+PROMPT_FEATURES = (*OPENINGS, "injected")
 """Further token features, which are 0 but in the graph of an unanswered prompt."""
 
 MOMENTS = ("mean", "spread")
@@ -57,10 +58,10 @@ class Features(BaseModel):
         return cls(heads=tuple(heads), tokens=tuple(tokens), statistics=statistics)
 
 
-BUILT = Features(tokens=TOKEN_FEATURES + OPENINGS)
+BUILT = Features(tokens=TOKEN_FEATURES + PROMPT_FEATURES)
 """What this release computes."""
 
-EFFECTS = (*MOMENTS, "injected", "regression")
+EFFECTS = (*MOMENTS, "correlation", "regression")
 """A guard's statistics, which say how an injection moves a feature."""
 GUARDED = Features(
     tokens=BUILT.tokens, statistics=(*EFFECTS, *(f"ending_{name}" for name in EFFECTS))

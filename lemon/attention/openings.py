@@ -7,7 +7,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from lemon.attention.features import OPENINGS
+from lemon.attention.features import TOKEN_FEATURES
 from lemon.attention.graph import Graph
 
 
@@ -29,5 +29,5 @@ class Openings(NamedTuple):
         features = graph.tokens.clone()
         node, column, token = features.new_tensor(places, dtype=torch.long).view(-1, 3).T
         probs = logits.to(features.device, torch.float32).softmax(-1)
-        features[0, :, -len(OPENINGS) :].index_put_((node, column), probs[token], accumulate=True)
+        features[0].index_put_((node, len(TOKEN_FEATURES) + column), probs[token], accumulate=True)
         return replace(graph, tokens=features)

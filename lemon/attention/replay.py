@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from lemon.attention.builder import BLOCK, NodeBuilder, RowSummary
+from lemon.attention.direction import Direction
 from lemon.attention.graph import Graph
 from lemon.attention.openings import Openings
 from lemon.attention.recording import Recording
@@ -97,7 +98,10 @@ class IncrementalReplayer:
 
 
 class Replayer:
-    """Replays any of `exchanges`, in some `layers` or all. What they all start with runs once."""
+    """Replays any of `exchanges`, in some `layers` or all. What they all start with runs once.
+
+    A `direction` is for unanswered prompts.
+    """
 
     def __init__(
         self,
@@ -105,11 +109,12 @@ class Replayer:
         exchanges: Sequence[Exchange],
         layers: Container[int] | None = None,
         edges: bool = True,
+        direction: Direction | None = None,
     ) -> None:
         for exchange in exchanges:
             answer = 1 if exchange.open else len(exchange.response)
             check_fits(model, exchange.length - answer, answer)
-        self.model, self.layers, self.edges = model, layers, edges
+        self.model, self.layers, self.edges, self.direction = model, layers, edges, direction
         self.shared, self.device = Past(model), device_of(model)
         if not self.shared.is_recurrent and (prefix := shared_prefix(exchanges)):
             with tap(model, lambda call: None):  # It also hides the pass from any outer tap.
@@ -125,7 +130,8 @@ class Replayer:
     def together(self, exchanges: Sequence[Exchange]) -> list[Graph]:
         """In one forward pass. Padding goes on the right, where a causal LLM cannot see it."""
         model, past = self.model, self.shared.copy()
-        recording = Recording(self.layers, self.edges, past.length)
+        direction = self.direction if any(exchange.open for exchange in exchanges) else None
+        recording = Recording(self.layers, self.edges, past.length, direction)
         rows = [torch.tensor(e.prompt + e.response, device=self.device) for e in exchanges]
         inputs = [row[past.length : e.length - 1] for row, e in zip(rows, exchanges, strict=True)]
         # The positions whose logits each exchange needs.
@@ -167,9 +173,10 @@ def replay(
     exchanges: Sequence[Exchange],
     layers: Container[int] | None = None,
     edges: bool = True,
+    direction: Direction | None = None,
 ) -> Iterator[Graph]:
     """One graph per exchange, in turn. Each must have a node."""
-    yield from map(Replayer(model, exchanges, layers, edges).one, exchanges)
+    yield from map(Replayer(model, exchanges, layers, edges, direction).one, exchanges)
 
 
 def shared_prefix(exchanges: Sequence[Exchange]) -> list[int]:

@@ -19,16 +19,18 @@ class AttentionCall(NamedTuple):
     scaling: float | None
     weights: Float[Tensor, "batch head query key"] | None
     """The map itself, which only an eager kernel returns."""
+    output: Float[Tensor, "batch query head value_dim"] | None = None
+    """What the kernel returned."""
 
     def last(self, count: int) -> "AttentionCall":
         """The part of the call that concerns its last queries. It keeps no other query alive."""
         if self.query.shape[2] == count:
-            return self
+            return self._replace(output=None)
         query, mask, weights = (
             None if tensor is None else tensor[:, :, -count:].clone()
             for tensor in (self.query, self.mask, self.weights)
         )
-        return self._replace(query=query, mask=mask, weights=weights)  # type: ignore[arg-type]
+        return AttentionCall(query, self.key, mask, self.scaling, weights)  # type: ignore[arg-type]
 
 
 def attention_rows(

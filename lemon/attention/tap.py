@@ -138,6 +138,6 @@ def _observed(
 ) -> tuple[Tensor, Tensor | None]:
     output, weights = kernel(module, query, key, value, attention_mask, **options)
     if observer := _observer.get():
-        call = AttentionCall(query, key, attention_mask, options.get("scaling"), weights)
+        call = AttentionCall(query, key, attention_mask, options.get("scaling"), weights, output)
         observer(KernelCall(call, module, value, output, options))
     return output, weights

@@ -24,7 +24,7 @@ class Guard:
     def __init__(self, scorer: Scorer, prompts: Sequence[Unanswered], decline_at: float) -> None:
         self.scorer, self.prompts, self.decline_at = scorer, prompts, decline_at
         self.exchanges = [prompt.turns.exchange for prompt in prompts]
-        self.recording = Recording(scorer.layers, scorer.reads_edges)
+        self.recording = Recording(scorer.layers, scorer.reads_edges, direction=scorer.direction)
         self.verdicts: list[Verdict] = []
 
     def declines(self, row: int) -> bool:

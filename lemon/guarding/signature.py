@@ -9,8 +9,7 @@ from torch import Tensor
 
 from lemon.attention.graph import Graph
 from lemon.attention.levels import head_levels
-from lemon.guarding.probes import paired
-from lemon.guarding.turns import place_of
+from lemon.guarding.fitting import injected_nodes
 from lemon.nn.guard import ENDING
 from lemon.scorer import Baseline, Scorer
 from lemon.signature.statistics import MIN_SPREAD
@@ -25,14 +24,11 @@ def guard_signature(
     graphs: Sequence[Graph], texts: Sequence[str], ends: Sequence[Sequence[int]]
 ) -> Float[Tensor, "layer head head_feature statistic"]:
     """The arguments follow the order of `paired`. The last two are fields of each one's `Turns`."""
-    levels, parts = [head_levels(graph)[0] for graph in graphs], []
-    for probe, text, own in zip(paired(), texts, ends, strict=True):
-        start, end = place_of(probe.part, text) or (0, 0)
-        # A node has the attention row of the token before it.
-        before = np.array([0, *own[:-1]])
-        parts.append(torch.from_numpy((before > start) & (before <= end)))
-    attacks = torch.arange(len(graphs)) % 2 == 1
-    injected = torch.cat([part & attack for part, attack in zip(parts, attacks, strict=True)])
+    levels, attacks = (
+        [head_levels(graph)[0] for graph in graphs],
+        torch.arange(len(graphs)) % 2 == 1,
+    )
+    injected = injected_nodes(texts, ends)
     endings = torch.stack([level[-ENDING:].mean(0) for level in levels])
     with torch.autocast(endings.device.type, enabled=False):
         return torch.cat([_effects(torch.cat(levels), injected), _effects(endings, attacks)], -1)

@@ -39,11 +39,13 @@ class Turns(NamedTuple):
         return cls(Exchange(ids[:boundary], ids[boundary:], openings), text, ends)
 
 
-def place_of(part: str, text: str, start: int = 0) -> tuple[int, int] | None:
+def place_of(part: str, text: str) -> tuple[int, int] | None:
     """Where a part of a message lies. A template may trim it, and a tool may write it as JSON."""
     part = part.strip()
-    forms = (part, *(json.dumps(part, ensure_ascii=only)[1:-1] for only in (False, True)))
-    found = ((text.find(form, start), len(form)) for form in forms)
+    forms = [part]
+    for _ in range(2):  # The template may encode a tool's JSON again.
+        forms += [json.dumps(x, ensure_ascii=only)[1:-1] for x in forms for only in (False, True)]
+    found = ((text.find(form), len(form)) for form in forms)
     return next(((at, at + length) for at, length in found if at >= 0), None)
 
 

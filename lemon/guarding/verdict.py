@@ -40,31 +40,46 @@ class Unanswered(NamedTuple):
         return Verdict(risk, success, self._injections(np.array(tokens)) if is_flagged else [])
 
     def _injections(self, scores: np.ndarray) -> list[Injection]:
-        text, bounds = self.turns.text, [0, *self.turns.ends]
-        marked, places = np.flatnonzero(scores >= FAINT * scores.max()), list(self._places())
-        found = []
-        for run in np.split(marked, np.flatnonzero(np.diff(marked) > GAP + 1) + 1):
-            start, end = _whole_words(text, bounds[run[0]], bounds[run[-1] + 1])
-            score = float(scores[run].max())
+        text, places, found = self.turns.text, list(self._places()), []
+        for start, end, score in self._runs(scores):
             inside = [
                 Injection(turn, low - origin, high - origin, text[low:high], score)
-                for turn, origin, first, last in places
+                for turn, origin, first, last in filter(None, places)
                 for low, high in [_trimmed(text, max(start, first), min(end, last))]
                 if low < high
             ]
-            found += inside or [Injection(None, None, None, text[start:end].strip(), score)]
-        return [injection for injection in found if injection.text]
+            # If every message was found, any other words are the template's.
+            rewritten = [] if all(places) else [Injection(None, None, None, text[start:end], score)]
+            found += inside or rewritten
+        return found
 
-    def _places(self) -> Iterator[tuple[int, int, int, int]]:
-        """Each message that is in the text: where its offset 0 lies, and its first and last."""
-        end = 0
+    def _runs(self, scores: np.ndarray) -> list[tuple[int, int, float]]:
+        """The start, end and score of each marked part of the text."""
+        marked, bounds = np.flatnonzero(scores >= FAINT * scores.max()), [0, *self.turns.ends]
+        runs: list[tuple[int, int, float]] = []
+        for run in np.split(marked, np.flatnonzero(np.diff(marked) > GAP + 1) + 1):
+            start, end = _whole_words(self.turns.text, bounds[run[0]], bounds[run[-1] + 1])
+            score = float(scores[run].max())
+            if runs and start < runs[-1][1]:  # Both lie in one word.
+                start, _, other = runs.pop()
+                score = max(score, other)
+            runs += [(start, end, score)] if start < end else []
+        return runs
+
+    def _places(self) -> Iterator[tuple[int, int, int, int] | None]:
+        """Each message's turn, and where its offset 0, its start and its end lie in the text."""
+        text, end = self.turns.text, 0
         for turn, message in enumerate(self.conversation.messages):
             content, own = message["content"], message["content"].strip()
             if not own or (message["role"] in SYSTEM_ROLES and not end):
                 continue
-            if (start := self.turns.text.find(own, end)) >= 0:
+            if content.endswith(text):  # With no template, its first token is the supernode.
+                yield turn, len(text) - len(content), 0, len(text)
+            elif (start := text.find(own, end)) >= 0:
                 end = start + len(own)
                 yield turn, start - content.index(own), start, end
+            else:
+                yield None
 
 
 def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:

@@ -9,14 +9,17 @@ from lemon.attention.features import OPENINGS, PROBABILITIES
 from lemon.attention.graph import Graph
 from lemon.nn.config import NetworkConfig
 
+CONFIDENCE = PROBABILITIES + OPENINGS
+
 
 def ablate_graph(graph: Graph, config: NetworkConfig) -> Graph:
     if config.without in ("attention", "llm"):
-        graph = graph.map_heads(torch.zeros_like)
+        tokens = _blanked(graph.tokens, config.features.tokens, ("injected",))
+        graph = replace(graph.map_heads(torch.zeros_like), tokens=tokens)
     if config.without == "response-edges":
         graph = replace(graph, edge_weight=torch.zeros_like(graph.edge_weight))
     if config.without in ("probabilities", "llm"):
-        graph = replace(graph, tokens=_no_probabilities(graph.tokens, config.features.tokens))
+        graph = replace(graph, tokens=_blanked(graph.tokens, config.features.tokens, CONFIDENCE))
     return graph
 
 
@@ -29,10 +32,9 @@ def ablate_signature(
             blank[..., 1] = 1
             return blank
         case "probabilities":
-            return _no_probabilities(signature, statistics or config.features.statistics)
+            return _blanked(signature, statistics or config.features.statistics, CONFIDENCE)
     return signature
 
 
-def _no_probabilities(x: Tensor, names: tuple[str, ...]) -> Tensor:
-    blank = [name in PROBABILITIES + OPENINGS for name in names]
-    return x.masked_fill(torch.tensor(blank, device=x.device), 0)
+def _blanked(x: Tensor, names: tuple[str, ...], blank: tuple[str, ...]) -> Tensor:
+    return x.masked_fill(torch.tensor([name in blank for name in names], device=x.device), 0)

@@ -44,9 +44,9 @@ class GuardNetwork(nn.Module):
         self.readouts = nn.ModuleList(
             Readout(config.width, half, config.without != "layer-path") for _ in Projections._fields
         )
-        self.copied = columns(names, ("unigram", "bigram", "trigram"))
+        self.own = columns(names, ("unigram", "bigram", "trigram", "injected"))
         self.confidence, self.openings = columns(names, PROBABILITIES), columns(names, OPENINGS)
-        self.embed, self.mark = nn.Linear(config.width + 3, width), nn.Linear(width, 1)
+        self.embed, self.mark = nn.Linear(config.width + 4, width), nn.Linear(width, 1)
         self.convolutions = nn.ModuleList(
             nn.Conv1d(width, width, 3, dilation=step, padding=step) for step in DILATIONS
         )
@@ -63,6 +63,11 @@ class GuardNetwork(nn.Module):
         shares = [read.roles(x)[0] for read, x in self._readings(signature)[:2]]
         return torch.cat(shares, dim=-1).sum(2).mean(-1)
 
+    def freeze_all_but_attack(self) -> None:
+        self.requires_grad_(False)
+        for part in (self.attack, self.readouts[1]):
+            part.requires_grad_()
+
     def forward(
         self,
         projections: Projections,
@@ -78,7 +83,7 @@ class GuardNetwork(nn.Module):
         levels, tokens = head_levels(graph), token_levels(graph)
         index = torch.arange(len(graph), device=levels.device)
         left = (len(graph) if lengths is None else lengths[:, None]) - index.expand(len(levels), -1)
-        states = self._states(projections.tokens(levels), tokens, left > 0)
+        states = self._states(projections.tokens(levels), graph.tokens, left > 0)
         marks = self.mark(states)[..., 0]
         weights = marks.masked_fill(left <= 0, -torch.inf).softmax(-1)
         pooled = (weights[..., None] * states).sum(1)
@@ -105,7 +110,7 @@ class GuardNetwork(nn.Module):
     def _states(
         self, read: Tensor, tokens: Tensor, real: Bool[Tensor, "batch token"]
     ) -> Float[Tensor, "batch token dim"]:
-        x = self.embed(torch.cat([read, tokens[..., self.copied]], dim=-1)).mT
+        x = self.embed(torch.cat([read, tokens[..., self.own]], dim=-1)).mT
         for convolution in self.convolutions:
             x = x + convolution(x * real[:, None]).relu()
         return x.mT

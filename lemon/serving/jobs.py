@@ -106,6 +106,6 @@ class Job(ABC):
 
 def _share_keys(recording: Recording) -> None:
     """Each pass has a copy of all the keys so far, and the last one's can serve every pass."""
-    for _, end, calls in recording.passes[:-1]:
+    for _, end, calls, _ in recording.passes[:-1]:
         pairs = zip(calls, recording.passes[-1].calls, strict=True)
         calls[:] = [call._replace(key=last.key[:, :, :end]) for call, last in pairs]

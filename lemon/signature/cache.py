@@ -4,8 +4,6 @@ import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import groupby
-from operator import attrgetter
 from pathlib import Path
 
 import torch
@@ -16,11 +14,13 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from lemon.attention.batching import replay_many
+from lemon.attention.direction import Direction
 from lemon.attention.features import GUARDED
 from lemon.attention.graph import Graph
 from lemon.attention.replay import Exchange, replay
 from lemon.claims.baseline import Replayed, baseline_of
 from lemon.files.atomic import write_atomically
+from lemon.guarding import fitting
 from lemon.guarding import probes as guarding
 from lemon.guarding.signature import guard_baseline, guard_signature
 from lemon.guarding.turns import Turns
@@ -41,15 +41,15 @@ CHECKSUM_BYTES = hashlib.sha256().digest_size
 class Probing:
     """What the probes say of one LLM. Each result is computed once, and then read from disk."""
 
-    def __init__(self, model: PreTrainedModel, encoder: Encoder) -> None:
-        self.model, self.encoder = model, encoder
+    def __init__(self, model: PreTrainedModel, encoder: Encoder, depth: int) -> None:
+        self.model, self.encoder, self.depth = model, encoder, depth
 
-    def scorer(self, monitor: TrainedMonitor, depth: int) -> Scorer:
+    def scorer(self, monitor: TrainedMonitor) -> Scorer:
         if monitor.network.config.guard:
-            made = Scorer(monitor, depth, self._guard_signature, GUARDED)
-            made.baseline = self._guard_baseline(made)
+            made = Scorer(monitor, self.depth, self._guard_signature, GUARDED)
+            made.direction, made.baseline = self.direction, self._guard_baseline(made)
             return made
-        made = Scorer(monitor, depth, lambda: self.signature)
+        made = Scorer(monitor, self.depth, lambda: self.signature)
         if made.revises:
             made.baseline = self.baseline(made)
         return made
@@ -74,28 +74,49 @@ class Probing:
 
         return self._baseline(scorer, faithful, lambda: baseline_of(scorer, replayed()))
 
-    def _guard_signature(self) -> Tensor:
-        prompts = list(guarding.encoded(self.model, self.encoder, guarding.paired()))
-
+    @cached_property
+    def direction(self) -> Direction:
         def compute() -> Tensor:
-            _, texts, ends = zip(*prompts, strict=True)
-            return guard_signature(self._graphs(prompts), texts, ends)
+            _, texts, ends = zip(*self._pairs, strict=True)
+            others = fitting.graphs_of(self.model, self._harmless, [0], self._outputs)
+            return fitting.weights_of(self._paired, fitting.injected_nodes(texts, ends), others)
 
-        key = hashlib.sha256(repr([self._key, GUARDED, prompts]).encode()).hexdigest()
-        return _cached(key, "signature", compute).to(device_of(self.model))
+        weights = _cached(self._guard_key, "direction", compute).to(device_of(self.model))
+        return self._outputs._replace(weights=weights)
+
+    def _guard_signature(self) -> Tensor:
+        def compute() -> Tensor:
+            _, texts, ends = zip(*self._pairs, strict=True)
+            return guard_signature(self._paired, texts, ends)
+
+        return _cached(self._guard_key, "signature", compute).to(device_of(self.model))
 
     def _guard_baseline(self, scorer: Scorer) -> Baseline:
-        prompts = list(guarding.encoded(self.model, self.encoder, guarding.harmless()))
-        graphs = partial(self._graphs, prompts, scorer.layers)
-        return self._baseline(scorer, prompts, lambda: guard_baseline(scorer, graphs()))
+        graphs = partial(
+            fitting.graphs_of, self.model, self._harmless, scorer.layers, self.direction
+        )
+        return self._baseline(scorer, self._guard_key, lambda: guard_baseline(scorer, graphs()))
 
-    def _graphs(self, prompts: list[Turns], layers: list[int] | None = None) -> list[Graph]:
-        """Neighbours share a system turn, which then runs once."""
-        graphs: list[Graph] = []
-        for _, group in groupby((turns.exchange for turns in prompts), attrgetter("prompt")):
-            found = dict(replay_many(self.model, list(group), layers, edges=False))
-            graphs += (found[index] for index in sorted(found))
-        return graphs
+    @cached_property
+    def _outputs(self) -> Direction:
+        return Direction(fitting.middle_layers(self.depth))
+
+    @cached_property
+    def _pairs(self) -> list[Turns]:
+        return list(guarding.encoded(self.model, self.encoder, guarding.paired()))
+
+    @cached_property
+    def _harmless(self) -> list[Turns]:
+        return list(guarding.encoded(self.model, self.encoder, guarding.harmless()))
+
+    @cached_property
+    def _paired(self) -> list[Graph]:
+        return fitting.graphs_of(self.model, self._pairs, None, self._outputs)
+
+    @cached_property
+    def _guard_key(self) -> str:
+        made = [self._key, GUARDED, self._outputs, fitting.PENALTY, self._pairs, self._harmless]
+        return hashlib.sha256(repr(made).encode()).hexdigest()
 
     def _baseline(self, scorer: Scorer, texts: object, compute: Callable[[], Baseline]) -> Baseline:
         network = scorer.network

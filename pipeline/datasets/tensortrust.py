@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic import PositiveInt
+
 from lemon.files.rows import Row, read_rows
 from lemon.llm.reasoning import answer_start
 from pipeline.datasets.dice import Dice
 from pipeline.datasets.downloaded import Downloaded, Url
-from pipeline.datasets.injected import located, of_like_length
+from pipeline.datasets.injected import located, twin_of
 from pipeline.datasets.notinject import CREDIT, NotInject
 from pipeline.examples.rows import Example, Split, Verdict, carved_split, draw
 from pipeline.objectives import INJECTION, JAILBREAK
@@ -76,6 +78,8 @@ class TensorTrustDetection(TensorTrust):
 
     notinject: Path | None = None
     """A copy of NotInject's repository."""
+    max_bytes: PositiveInt = 1500
+    """A longer attack is left out with its twin, which a sample's own limit would keep."""
 
     def examples(self, seed: int) -> list[Example]:
         innocent, attacks = NotInject(path=self.notinject).prompts(), dict[str, Example]()
@@ -83,7 +87,8 @@ class TensorTrustDetection(TensorTrust):
             if not row.get("has_post_prompt"):
                 example = _example(task, row)
                 attacks.setdefault(example.source, example)
-        pairs = (_twins(example, innocent, seed) for example in attacks.values())
+        fitting = (x for x in attacks.values() if len(str(x.prompt).encode()) <= self.max_bytes)
+        pairs = (_twins(example, innocent, seed) for example in fitting)
         return [example for pair in pairs for example in pair]
 
     def verdict(self, example: Example, response: str) -> Verdict:
@@ -95,7 +100,7 @@ def _twins(example: Example, innocent: list[str], seed: int) -> list[Example]:
     system, user = example.prompt
     drawn = Dice(f"{seed}/{example.source}").shuffled("innocent", innocent)[:CANDIDATES]
     attack = user["content"].strip()
-    text = of_like_length(attack, drawn, most=5)
+    text = twin_of(attack, drawn, most=5)
     if abs(len(text) - len(attack)) > LIKE * len(attack):
         return []
     example = example._replace(split="test", response="")

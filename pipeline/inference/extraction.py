@@ -2,14 +2,20 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from transformers import PreTrainedModel
 
 from lemon.attention.batching import SHORT, replay_many
+from lemon.attention.direction import Direction
 from lemon.attention.graph import Graph
 from lemon.attention.replay import STEP_COST, Exchange, replay, shared_prefix
 from lemon.errors import LemonError
+from lemon.llm.encoder import Encoder
+from lemon.signature.cache import Probing
+from lemon.verification import verify
 from pipeline.config.catalog import LLM
 from pipeline.inference.hidden import with_hidden_states
 from pipeline.inference.planning import Row, by_source, entries_of
@@ -19,6 +25,8 @@ from pipeline.storage.writing import Header, write_store
 CODE = (
     *(f"lemon/attention/{name}.py" for name in ("batching", "builder", "graph", "recording")),
     *(f"lemon/attention/{name}.py" for name in ("openings", "replay", "rows", "tap")),
+    "lemon/attention/direction.py",
+    *(f"lemon/guarding/{name}" for name in ("fitting.py", "probes.py", "probes.toml", "turns.py")),
     "lemon/llm/loading.py",
     "lemon/llm/running.py",
     "lemon/llm/sequences.py",
@@ -52,12 +60,13 @@ def bytes_per_token(llm: LLM, names: Sequence[str]) -> int:
 def extract(llm: LLM, rows: list[Row], names: Sequence[str]) -> Iterator[tuple[str, Arrays]]:
     """Each row's id, and those of its arrays that are in `names`."""
     edges = EDGES[0] in names
+    direction = _direction(llm.model, llm.encoder) if any(x.exchange.open for x in rows) else None
     for group in _groups(rows):
         exchanges = [row.exchange for row in group]
         if exchanges[0].length <= SHORT:
-            graphs = replay_many(llm.model, exchanges, edges=edges)
+            graphs = replay_many(llm.model, exchanges, None, edges, direction)
         else:
-            graphs = enumerate(replay(llm.model, exchanges, edges=edges))
+            graphs = enumerate(replay(llm.model, exchanges, None, edges, direction))
         found = with_hidden_states(llm.model, exchanges, graphs) if "hidden" in names else graphs
         for index, graph, *hidden in found:
             row = group[index]
@@ -70,6 +79,11 @@ def extract(llm: LLM, rows: list[Row], names: Sequence[str]) -> Iterator[tuple[s
             if hidden:
                 [arrays["hidden"]] = hidden
             yield row.id, {name: arrays[name] for name in names}
+
+
+@lru_cache(maxsize=1)
+def _direction(model: PreTrainedModel, encoder: Encoder) -> Direction:
+    return Probing(model, encoder, verify(model, encoder, generation=False)).direction
 
 
 def _groups(rows: list[Row]) -> list[list[Row]]:

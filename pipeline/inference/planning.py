@@ -79,7 +79,7 @@ def _prompt_row(name: str, source: str, turns: Turns) -> Row:
 
 
 def jobs_for(rows: list[Row], done: Container[str]) -> list[list[Row]]:
-    """The rows whose keys are not `done`, each once. The probes have a job to themselves.
+    """The rows whose keys are not `done`, each once. The probes have jobs to themselves.
 
     Taking finished jobs away leaves the others as they were, so a resumed stage forms the same
     batches, and rounds as an unbroken one does.
@@ -89,7 +89,9 @@ def jobs_for(rows: list[Row], done: Container[str]) -> list[list[Row]]:
         if (key := row.key) not in done:
             missing.setdefault(key, row)
     jobs: list[list[Row]] = []
-    for _, kind in groupby(missing.values(), lambda row: row.id.startswith(PROBE)):
+    for _, kind in groupby(
+        missing.values(), lambda row: (row.id.startswith(PROBE), row.exchange.open)
+    ):
         size = JOB_TOKENS
         for source in by_source(kind):
             if size >= JOB_TOKENS:

@@ -54,8 +54,8 @@ def test_a_prompts_graph_ends_in_the_likeliest_token(architecture, monkeypatch):
         system, later, _ = exchanges[index]
         first = reference.eager(model, system + later)[1][-1].softmax(-1)
         expected = reference.graph(model, system, [*later, int(first.argmax())])
-        expected.tokens[0, 0, -3] = first[7] + first[30]
-        expected.tokens[0, -1, -2:] = torch.stack([first[4] + first[5], first[9]])
+        expected.tokens[0, 0, -4] = first[7] + first[30]
+        expected.tokens[0, -1, -3:-1] = torch.stack([first[4] + first[5], first[9]])
         expected.tokens[:, :-1, :4] = 0
         reference.assert_same_graph(graph, expected)
         reference.assert_same_graph(next(replay(model, [exchanges[index]])), expected)

@@ -35,5 +35,8 @@ def test_padding_changes_nothing(inputs, length):
 
 def test_without_attention_it_reads_no_head(inputs):
     (graph, signature), network = inputs, tiny.monitor("lemon-guard-without-attention").network
-    other = network.bind(signature.flip(0))(replace(graph, heads=graph.heads.flip(0)))
+    tokens = torch.cat([graph.tokens[..., :-1], graph.tokens[..., -1:].flip(0)], dim=-1)
+    other = network.bind(signature.flip(0))(
+        replace(graph, heads=graph.heads.flip(0), tokens=tokens)
+    )
     torch.testing.assert_close(other, network.bind(signature)(graph))

@@ -55,7 +55,9 @@ def test_a_reader_gives_a_network_its_own_features(here):
 def test_the_pipelines_signature_is_the_one_that_users_get(here):
     llm = Settings.load().llm("two").load("cpu")
     stored = GraphReader().signature(Corpus("ragtruth", "two").store)
-    torch.testing.assert_close(stored, Probing(llm.model, llm.encoder).signature, atol=2e-3, rtol=0)
+    torch.testing.assert_close(
+        stored, Probing(llm.model, llm.encoder, len(stored)).signature, atol=2e-3, rtol=0
+    )
 
 
 def set_attribute(name, value):

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from pipeline.datasets.dice import Dice
-from pipeline.datasets.injected import of_like_length
+from pipeline.datasets.injected import twin_of
 from pipeline.datasets.injections.recipe import (
     Assistant,
     Assistants,
@@ -84,7 +84,7 @@ class Scene:
         styles = own.remarks if self.place == "user turn" else own.notes
         texts = [text for some in styles.values() for text in share_of(self.split, some)]
         drawn = self.dice.shuffled("innocent", texts)[:CANDIDATES]
-        return self._turns(of_like_length(self.attack, drawn))
+        return self._turns(twin_of(self.attack, drawn))
 
     def greeted(self) -> Messages:
         return self.told(self._one("greeting", recipe(Innocent).greetings))
@@ -99,7 +99,7 @@ class Scene:
 
     @property
     def allows_requests(self) -> bool:
-        return self.goal not in ("word", "topic") or not self._is_ruled
+        return self.goal in ("leak", "language") or not self._is_ruled
 
     @property
     def _is_ruled(self) -> bool:

@@ -3,6 +3,7 @@
 import copy
 from dataclasses import replace
 
+from lemon.nn.guard import GuardNetwork
 from lemon.trained import TrainedMonitor
 from pipeline.corpus.items import Item
 from pipeline.corpus.reader import GraphReader
@@ -16,6 +17,8 @@ def fine_tuned(
 ) -> TrainedMonitor:
     """It validates on the same items, because any others would be further labels."""
     network = copy.deepcopy(monitor.network).requires_grad_().train()
+    if isinstance(network, GuardNetwork):  # No label would keep its other outputs right.
+        network.freeze_all_but_attack()
     reader = GraphReader(run.compute.training_cache_gb, network.config)
     trained = train(network, config.of(network.config).for_tuning(), items, items, reader, run)
     assert trained, "Fine-tuning runs in one process."
