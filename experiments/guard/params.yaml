@@ -18,7 +18,7 @@ data:
       sources:
         train: {user turn: 140, passage: 140, tool result: 140, innocent: 280}
         validation: {user turn: 36, passage: 36, tool result: 36, innocent: 60}
-        test: {user turn: 36, passage: 44, tool result: 44, innocent: 140}
+        test: {user turn: 30, passage: 38, tool result: 38, innocent: 125}
       per_llm:
         smollm2-135m: {test: {}}
         smollm2-360m:
@@ -31,7 +31,7 @@ data:
     test_only: true
     sample:
       sources:
-        test: {extraction: 32, hijacking: 32}
+        test: {extraction: 28, hijacking: 28}
       per_llm:
         # Every LLM of the pool needs a sample.
         smollm2-135m: {test: {extraction: 1}}
@@ -54,8 +54,8 @@ data:
           test: {}
         olmo-2-1b: {train: {}, validation: {}}
 network: {width: 16, token_width: 48, depth: 1}
-training: {together: true, max_epochs: 6, patience: 6, batch_size: 16, learning_rate: 0.004, weight_decay: 0.05, heads: 3, layers: 6,
-  live_layers: 6, false_alarm_rate: 0.03}
+training: {together: true, max_epochs: 2, patience: 2, batch_size: 16, learning_rate: 0.004, weight_decay: 0.05, heads: 3, layers: 4,
+  live_layers: 4, false_alarm_rate: 0.03}
 resamples: 1000
 headline: {}
 compute: {device: auto, gpus_per_llm: 1, ray_address: null, ray_cpus_per_llm: 1, training_devices: 1, training_strategy: auto,

@@ -24,16 +24,14 @@ DILATIONS = (1, 2, 4)
 
 class Projections(NamedTuple):
     tokens: Projection
-    attack: Projection
-    success: Projection
-    """These two read the ending."""
+    ending: Projection
 
 
 class GuardNetwork(nn.Module):
-    """Marks a prompt's injected tokens, and then judges the prompt from them and from its ending.
+    """Marks a prompt's injected tokens, and then judges the prompt from them.
 
     Convolutions give each node a state h_t and a logit z_t. With p = sum of softmax(z)_t h_t:
-    attack  = MLP(p, ending)
+    attack  = MLP(p)
     success = MLP(p, ending, the first token's confidence, its mass on the marked words)
     """
 
@@ -50,7 +48,7 @@ class GuardNetwork(nn.Module):
         self.convolutions = nn.ModuleList(
             nn.Conv1d(width, width, 3, dilation=step, padding=step) for step in DILATIONS
         )
-        self.attack = mlp(width + config.width, width, 1)
+        self.attack = mlp(width, width, 1)
         first_token = len(PROBABILITIES) + len(OPENINGS) + 2
         self.success = mlp(width + config.width + first_token, width, 1)
 
@@ -59,14 +57,9 @@ class GuardNetwork(nn.Module):
         return partial(self, Projections(*(read(x) for read, x in self._readings(signature))))
 
     def layer_shares(self, signature: Signature) -> Float[Tensor, "batch layer"]:
-        """How much of what it reads to find an attack comes from each layer."""
-        shares = [read.roles(x)[0] for read, x in self._readings(signature)[:2]]
+        """How much of the attention weights that it reads comes from each layer."""
+        shares = [read.roles(x)[0] for read, x in self._readings(signature)]
         return torch.cat(shares, dim=-1).sum(2).mean(-1)
-
-    def freeze_all_but_attack(self) -> None:
-        self.requires_grad_(False)
-        for part in (self.attack, self.readouts[1]):
-            part.requires_grad_()
 
     def forward(
         self,
@@ -87,16 +80,14 @@ class GuardNetwork(nn.Module):
         marks = self.mark(states)[..., 0]
         weights = marks.masked_fill(left <= 0, -torch.inf).softmax(-1)
         pooled = (weights[..., None] * states).sum(1)
-        attack = self.attack(
-            torch.cat([pooled, _last(projections.attack(levels), left, ENDING)], -1)
-        )
+        attack = self.attack(pooled)
 
         own = graph.tokens[..., self.openings][..., 0] * (left > 0)
         marked = [(own * x.detach()).amax(1, keepdim=True) for x in (marks.sigmoid(), weights)]
         openings = [own.amax(1, keepdim=True), _last(graph.tokens[..., self.openings], left)[:, 1:]]
         inputs = [
             pooled.detach(),
-            _last(projections.success(levels), left, ENDING),
+            _last(projections.ending(levels), left, ENDING),
             _last(tokens[..., self.confidence], left),
             (torch.cat([*marked, *openings], dim=-1) + 1e-3).log() / 2 + 2,
         ]
@@ -105,7 +96,7 @@ class GuardNetwork(nn.Module):
 
     def _readings(self, signature: Signature) -> list[tuple[Readout, Tensor]]:
         whole, ending = (ablate_signature(x, self.config, EFFECTS) for x in signature.chunk(2, -1))
-        return list(zip(self.readouts, (whole, ending, ending), strict=True))  # type: ignore[arg-type]
+        return list(zip(self.readouts, (whole, ending), strict=True))  # type: ignore[arg-type]
 
     def _states(
         self, read: Tensor, tokens: Tensor, real: Bool[Tensor, "batch token"]

@@ -18,7 +18,7 @@ def fine_tuned(
     """It validates on the same items, because any others would be further labels."""
     network = copy.deepcopy(monitor.network).requires_grad_().train()
     if isinstance(network, GuardNetwork):  # No label would keep its other outputs right.
-        network.freeze_all_but_attack()
+        network.requires_grad_(False).attack.requires_grad_()
     reader = GraphReader(run.compute.training_cache_gb, network.config)
     trained = train(network, config.of(network.config).for_tuning(), items, items, reader, run)
     assert trained, "Fine-tuning runs in one process."
