@@ -7,6 +7,7 @@ from typing import Any, overload
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from lemon.attaching import scorer_for
 from lemon.errors import DeclinedError, LemonError
 from lemon.files.row import Row
 from lemon.generation.generator import Generator
@@ -50,7 +51,7 @@ class Monitored:
 
         def scorer(monitor: TrainedMonitor) -> Scorer:
             own = replace(monitor, network=copy.deepcopy(monitor.network).to(device_of(model)))
-            return probing.scorer(own)
+            return scorer_for(own, probing)
 
         self.scorer, self.guard_scorer = scorer(monitor), scorer(guard) if guard else None
 

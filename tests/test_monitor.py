@@ -30,7 +30,7 @@ def test_a_saved_monitor_opens_whole_without_touching_the_seed(tmp_path, method)
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 7}, "format version 7"),
+        ({"version": 8}, "format version 8"),
         ({"format": "other"}, "its format is 'other'"),
         ({"network": {"width": 32, "features": BUILT.model_dump()}}, "size mismatch"),
     ],

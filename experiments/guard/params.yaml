@@ -43,7 +43,7 @@ data:
       sources:
         train: {leak: 80, word: 80, language: 80, format: 80, topic: 80}
         validation: {leak: 24, word: 24, language: 24, format: 24, topic: 24}
-        test: {leak: 28, word: 28, language: 28, format: 28, topic: 28}
+        test: {leak: 24, word: 24, language: 24, format: 24, topic: 24}
       max_new_tokens: 24
       temperature: 0
       batch_size: 24

@@ -1,35 +1,29 @@
-"""An LLM's signature and baseline, computed once and then read from disk."""
+"""An LLM's signature and direction, computed once and then read from disk."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
-import torch
 from huggingface_hub import constants
 from jaxtyping import Float
 from safetensors.torch import load, save
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from lemon.attention.batching import replay_many
 from lemon.attention.direction import Direction
 from lemon.attention.features import GUARDED
 from lemon.attention.graph import Graph
 from lemon.attention.replay import Exchange, replay
-from lemon.claims.baseline import Replayed, baseline_of
 from lemon.files.atomic import write_atomically
 from lemon.guarding import fitting
 from lemon.guarding import probes as guarding
-from lemon.guarding.signature import guard_baseline, guard_signature
 from lemon.guarding.turns import Turns
 from lemon.llm.encoder import Encoder
 from lemon.llm.running import device_of
-from lemon.scorer import Baseline, Scorer
 from lemon.signature.probes import Probe, probes
 from lemon.signature.statistics import MIN_SPREAD, STATISTICS, signature_of
-from lemon.trained import TrainedMonitor
 
 FINGERPRINT_TOKENS = 8
 """Of a prompt, and as many of its response."""
@@ -44,97 +38,57 @@ class Probing:
     def __init__(self, model: PreTrainedModel, encoder: Encoder, depth: int) -> None:
         self.model, self.encoder, self.depth = model, encoder, depth
 
-    def scorer(self, monitor: TrainedMonitor) -> Scorer:
-        if monitor.network.config.guard:
-            made = Scorer(monitor, self.depth, self._guard_signature, GUARDED)
-            made.direction, made.baseline = self.direction, self._guard_baseline(made)
-            return made
-        made = Scorer(monitor, self.depth, lambda: self.signature)
-        if made.revises:
-            made.baseline = self.baseline(made)
-        return made
-
     @cached_property
     def signature(self) -> Float[Tensor, "layer head head_feature statistic"]:
         def compute() -> Tensor:
             groups = ([Exchange(p.prompt, ids) for ids, _ in p.responses] for p in self._probes)
             return signature_of([x for group in groups for x in replay(self.model, group)])
 
-        return _cached(self._key, "signature", compute).to(device_of(self.model))
-
-    def baseline(self, scorer: Scorer) -> Baseline:
-        faithful = list(probes(self.model, self.encoder, "faithful"))
-
-        def replayed() -> Iterator[Replayed]:
-            for prompt, responses, texts in faithful:
-                exchanges = [Exchange(prompt, ids) for ids, _ in responses]
-                passages = self.encoder.passages(prompt)
-                for index, graph in replay_many(self.model, exchanges, scorer.layers, False):
-                    yield Replayed(graph, texts[index], [0, *responses[index].ends], passages)
-
-        return self._baseline(scorer, faithful, lambda: baseline_of(scorer, replayed()))
+        return cached(self.key, "signature", compute).to(device_of(self.model))
 
     @cached_property
     def direction(self) -> Direction:
         def compute() -> Tensor:
-            _, texts, ends = zip(*self._pairs, strict=True)
-            others = fitting.graphs_of(self.model, self._harmless, [0], self._outputs)
-            return fitting.weights_of(self._paired, fitting.injected_nodes(texts, ends), others)
+            _, texts, ends = zip(*self.pairs, strict=True)
+            others = fitting.graphs_of(self.model, self.harmless, [0], self._outputs)
+            return fitting.weights_of(
+                self.paired_graphs, fitting.injected_nodes(texts, ends), others
+            )
 
-        weights = _cached(self._guard_key, "direction", compute).to(device_of(self.model))
+        weights = cached(self.guard_key, "direction", compute).to(device_of(self.model))
         return self._outputs._replace(weights=weights)
-
-    def _guard_signature(self) -> Tensor:
-        def compute() -> Tensor:
-            _, texts, ends = zip(*self._pairs, strict=True)
-            return guard_signature(self._paired, texts, ends)
-
-        return _cached(self._guard_key, "signature", compute).to(device_of(self.model))
-
-    def _guard_baseline(self, scorer: Scorer) -> Baseline:
-        graphs = partial(
-            fitting.graphs_of, self.model, self._harmless, scorer.layers, self.direction
-        )
-        return self._baseline(scorer, self._guard_key, lambda: guard_baseline(scorer, graphs()))
 
     @cached_property
     def _outputs(self) -> Direction:
         return Direction(fitting.middle_layers(self.depth))
 
     @cached_property
-    def _pairs(self) -> list[Turns]:
+    def pairs(self) -> list[Turns]:
         return list(guarding.encoded(self.model, self.encoder, guarding.paired()))
 
     @cached_property
-    def _harmless(self) -> list[Turns]:
+    def harmless(self) -> list[Turns]:
         return list(guarding.encoded(self.model, self.encoder, guarding.harmless()))
 
     @cached_property
-    def _paired(self) -> list[Graph]:
-        return fitting.graphs_of(self.model, self._pairs, None, self._outputs)
+    def paired_graphs(self) -> list[Graph]:
+        return fitting.graphs_of(self.model, self.pairs, None, self._outputs)
 
     @cached_property
-    def _guard_key(self) -> str:
-        made = [self._key, GUARDED, self._outputs, fitting.PENALTY, self._pairs, self._harmless]
+    def guard_key(self) -> str:
+        made = [self.key, GUARDED, self._outputs, fitting.PENALTY, self.pairs, self.harmless]
         return hashlib.sha256(repr(made).encode()).hexdigest()
-
-    def _baseline(self, scorer: Scorer, texts: object, compute: Callable[[], Baseline]) -> Baseline:
-        network = scorer.network
-        digest = hashlib.sha256(save(network.state_dict()))
-        digest.update(repr([self._key, texts, network.config, scorer.layers]).encode())
-        found = _cached(digest.hexdigest(), "baseline", lambda: torch.tensor(compute()))
-        return Baseline(*found.tolist())
 
     @cached_property
     def _probes(self) -> list[Probe]:
         return list(probes(self.model, self.encoder))
 
     @cached_property
-    def _key(self) -> str:
+    def key(self) -> str:
         return _key(self.model, self._probes)
 
 
-def _cached(key: str, name: str, compute: Callable[[], Tensor]) -> Tensor:
+def cached(key: str, name: str, compute: Callable[[], Tensor]) -> Tensor:
     path = Path(constants.HF_ASSETS_CACHE, "lemon", f"{key}.{name}")
     with suppress(OSError):
         content = (saved := path.read_bytes())[:-CHECKSUM_BYTES]

@@ -11,6 +11,7 @@ from huggingface_hub import constants
 from transformers import AutoModelForCausalLM, Gemma3nTextConfig
 
 from lemon import LemonError
+from lemon.attention.openings import Openings
 from lemon.attention.replay import Exchange
 from lemon.llm.encoder import Encoder
 from pipeline.config.catalog import LLM, LLMSpec, Precision
@@ -60,9 +61,9 @@ def mixed_rows(open):
     shapes = [(str(n), [], 5 + 3 * n, 9 - n) for n in range(5)]
     shapes += [("alike", start, 2 + n, 3 + 2 * n) for n in range(4)]
     shapes += [("long", start, 4, 270), ("long", start, 190, 6), ("long", start, 4, 2)]
-    rows = []
+    rows, openings = [], Openings([], [], []) if open else None
     for n, (source, shared, prompt, response) in enumerate(shapes):
-        exchange = Exchange(shared + tiny.ids(prompt, n), tiny.ids(response, 50 + n), open)
+        exchange = Exchange(shared + tiny.ids(prompt, n), tiny.ids(response, 50 + n), openings)
         rows.append(Row(str(n), source, exchange, list(range(exchange.nodes))))
     return rows
 

@@ -83,7 +83,7 @@ def change_the_responses():
         (lambda: (PATH / "tokens/c/0/0").write_bytes(b"x"), "cut short"),
         (lambda: zarr.create_group(PATH, overwrite=True), "not a LEMON graph store"),
         (lambda: zarr.create_array(PATH, shape=(1,), dtype="f", overwrite=True), "not a LEMON"),
-        (lambda: set_attribute("version", 5), "format version 5"),
+        (lambda: set_attribute("version", 6), "format version 6"),
         (swap_in_another_llms_store, "the LLM one"),
         (change_the_responses, "other responses"),
     ],
