@@ -66,7 +66,7 @@ class Report:
     stop_reason: StopReason | None = None
     """Why generation ended; None for a replayed response."""
     risk: float | None = None
-    """How much the prompt looks like an attack; None without a jailbreak monitor."""
+    """A jailbreak monitor's score of the prompt; None without one."""
     answer_start: int = 0
     """Where the answer begins in `text`. Anything before it is reasoning, and scores 0."""
     claims: list[Claim] = field(default_factory=list)
