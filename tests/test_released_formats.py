@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 from lemon import LemonError, Monitor
 from lemon.attention.features import Features
@@ -85,6 +86,16 @@ def test_monitors_with_claims_and_version_4_of_a_store(name, of_tokens, of_claim
     assert tokens[:4] == pytest.approx(of_tokens, rel=1e-4)
     assert [x.score for x in review.claims] == pytest.approx(of_claims, rel=1e-4)
     assert review.claims[0].evidence == "name: Anna, age: 31"
+
+
+def test_a_guard_of_version_7_and_version_5_of_a_store():
+    store = Store(RELEASED / "store-5.zarr", Origin("llm", "digest"))
+    item, signature = Item(store, "a", "", "", np.empty(0)), torch.linspace(0.2, 1, 3 * 4 * 9 * 8)
+    network = Monitor.load(RELEASED / "monitor-7").network.bind(signature.view(1, 3, 4, 9, 8))
+    logits = network(GraphReader().graph(item))[0, -2:].flatten().tolist()
+    assert logits == pytest.approx([0.72893, -1.19, -0.14182, -1.19], abs=1e-4)
+    assert store.texts["a"].response == "Anna lives in Oslo"
+    assert item.read("ends").tolist() == [4, 10, 13, 16, 18, 19]
 
 
 def test_an_old_store_is_refused_a_feature_that_it_lacks():

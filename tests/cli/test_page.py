@@ -1,11 +1,13 @@
 """The page, in a real browser."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from lemon import Monitor, read_rows
 from lemon.files.labels import wrong_spans
+from tests import tiny
 from tests.cli import logs
 from tests.cli.browser import chromium, opened, saved
 from tests.cli.test_commands import HOSTILE
@@ -126,3 +128,18 @@ def test_marks_overrule_a_files_spans_claim_by_claim(browser, lemon, tmp_path):
     assert {x.record().response for x in found.values()} == {text}
     wrong = {name: [text[a:b] for a, b in wrong_spans(x, text)] for name, x in found.items()}
     assert wrong == {"rowa": [], "rowb": ["bakes", "Ben is 41."], "rowc": ["bakes"]}
+
+
+def test_a_flagged_prompts_injections_are_highlighted(browser, lemon, tmp_path):
+    guard = replace(tiny.monitor("lemon-guard"), objective="jailbreak")
+    guard.with_threshold([0], 0.5).save(monitor := tmp_path / "guard")
+    turns = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": f"👩 Anna bakes. {HOSTILE} Ben is 41 years old."},
+    ]
+    file, path = write_jsonl(tmp_path / "a.jsonl", [{"messages": turns}]), tmp_path / "a.html"
+    line = json.loads(lemon("score", file, "--monitor", monitor, "--html", path)[0])
+    with opened(browser, path) as page:
+        assert page.locator("mark").all_text_contents() == [x["text"] for x in line["injections"]]
+        assert line["injections"] and turns[1]["content"] in page.locator("main").text_content()
+        assert f"a chance of {line['success']:.2f}" in page.locator("article").text_content()

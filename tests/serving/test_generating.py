@@ -43,7 +43,7 @@ def test_requests_that_join_and_leave_get_what_the_library_gives_each_alone(
 ):
     monkeypatch.setattr(jobs, "PIECE", 16)
     model = tiny.llm(architecture, attention="eager" if architecture == "gemma2" else None)
-    guard = replace(tiny.monitor("lemon-signature"), objective="jailbreak", max_layers=2)
+    guard = replace(tiny.monitor("lemon-guard"), objective="jailbreak", max_layers=2)
     guard = guard if architecture in ("mistral", "lfm2") else None
     monitored = tiny.monitor("lemon-claims").attach(model, tiny.tokenizer(tiny.CHATML), guard)
     lengths, client, sizes = [40, 45, 9, 25, 3], serve(monitored), []
@@ -65,6 +65,8 @@ def test_requests_that_join_and_leave_get_what_the_library_gives_each_alone(
         for (content, reason, verdict), report in zip(answers, reports, strict=True):
             assert (content, reason) == (report.text, report.stop_reason.replace("eos", "stop"))
             assert verdict["risk"] == pytest.approx(report.risk, abs=1e-4)
+            assert verdict["success"] == pytest.approx(report.success, abs=1e-4)
+            assert [x["text"] for x in verdict["injections"]] == [x.text for x in report.injections]
             assert_verdict(verdict, report)
     assert (max(sizes) > 2) == shares
 
