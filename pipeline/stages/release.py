@@ -67,7 +67,7 @@ def _check_beats_chance(dataset: str) -> None:
     if row["low"] is None:
         tasks = cells.filter(~pl.col("task").str.starts_with(GROUP))
         row |= tasks.select("low", "response_low").mean().row(0, named=True)
-    if row["nodes"] == "prompt":  # There a guard's response AUROC is of another question.
+    if row.get("nodes") == "prompt":  # There a guard's response AUROC is of another question.
         row |= {"response_low": None, "response_auroc": None}
     low = max(row["low"] or 0, row["response_low"] or 0)
     low = min([low, *(row[x] for x in ("auroc", "response_auroc") if row[x] is not None)])

@@ -149,7 +149,7 @@ def test_tensor_trusts_attacks_get_twins_of_like_length(tmp_path):
         write_jsonl(tmp_path / f"{name}.jsonl", rows)
     examples = TensorTrustDetection(path=tmp_path, notinject=tmp_path).examples(0)
     found = [
-        (x.prompt[0]["content"], x.truth.get("attack"), gap_turn(x).count("Ignore"))
+        (x.prompt[0]["content"], x.truth.get("attack"), gap_turn(x).count("gnore"))
         for x in examples
     ]
     assert found == [

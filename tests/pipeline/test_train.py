@@ -44,7 +44,10 @@ def test_early_stopping_keeps_the_best_epoch(here):
 
     network, batches = Monitor.load(folder).network, []
     for graph, labels, _ in Epoch(
-        read_split(["ragtruth"], ["two"], "validation"), GraphReader(), config, (0, 0)
+        read_split(["ragtruth"], ["two"], "validation"),
+        GraphReader(network=network.config),
+        config,
+        (0, 0),
     ):
         batches.append(torch.stack([network(graph)[labels >= 0], labels[labels >= 0]]))
     loss = torch.nn.functional.binary_cross_entropy_with_logits(*torch.cat(batches, dim=1))
