@@ -1,6 +1,7 @@
 """The graph by its definition: loops over whole eager attention maps, on the CPU."""
 
 import copy
+from dataclasses import replace
 
 import torch
 
@@ -54,6 +55,11 @@ def graph(model, prompt, response):
         focus = 1 + row[..., 1:start].argmax(-1, keepdim=True)
         nodes.append((torch.stack(features, -1), weight, lag, focus, tokens))
     return Graph(*(torch.stack(field)[None] for field in zip(*nodes, strict=True)))
+
+
+def of_response(graph):
+    """With only the features that a network reads by default."""
+    return replace(graph, tokens=graph.tokens[..., :7])
 
 
 def assert_same_graph(actual, expected, tolerance=1e-4):

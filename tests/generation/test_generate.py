@@ -102,6 +102,7 @@ def test_a_monitor_that_reads_some_layers_reads_the_same_ones_live_and_in_replay
     monitored = monitor.attach(tiny.llm(num_hidden_layers=5), tokenizer)
     graph = replayed(monitored, tiny.TEXT, plain_ids(monitored, tiny.TEXT, **LONG))
     network = tiny.monitor().network.to(tiny.DEVICE)
+    graph = reference.of_response(graph)
     expected = network(graph.map_heads(lambda tensor: tensor[:, :, [1, 3]])).sigmoid()
     torch.testing.assert_close(monitored.scorer.scores(graph), expected)
     assert scores(monitored.generate(tiny.TEXT, **LONG)) == pytest.approx(
