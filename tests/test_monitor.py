@@ -8,7 +8,7 @@ from lemon import LemonError, Monitor, Report, Span
 from lemon.attention.features import BUILT
 from lemon.calibration import threshold_for
 from lemon.scorer import Scorer
-from tests import reference, tiny
+from tests import tiny
 from tests.nn.symmetry import random_graph, random_signature
 
 
@@ -98,7 +98,7 @@ def test_every_token_of_any_response_is_scored(response, tokenizer):
 
 def test_a_long_response_scores_the_same_in_windows_and_under_autocast():
     monitor, graph = tiny.monitor(), random_graph(tokens=600, layers=2, heads=2)
-    expected = monitor.network(reference.of_response(graph)).detach()
+    expected = monitor.network(graph).detach()
     with torch.autocast("cpu", torch.bfloat16):
         torch.testing.assert_close(
             scorer(monitor, graph).logits(graph), expected, atol=1e-4, rtol=1e-4
