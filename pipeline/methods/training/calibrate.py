@@ -35,9 +35,9 @@ def save_monitor(
         _save_with_claims(monitor, folder, validation, reviews, rate)
         return
     if monitor.network.config.guard:
-        innocent = [
-            i for i in validation if objective_of(i.dataset) == INJECTION and not i.labels[-1]
-        ]
+        innocent = INJECTION.negatives(
+            [i for i in validation if objective_of(i.dataset) == INJECTION]
+        )
         risks = [
             scorer(i.store).logits(reader.graph(i))[0, -1].item() - scorer(i.store).baseline.tokens
             for i in innocent
