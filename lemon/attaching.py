@@ -32,14 +32,14 @@ def scorer_for(monitor: TrainedMonitor, probing: Probing) -> Scorer:
 
 def _guard(monitor: TrainedMonitor, probing: Probing) -> Scorer:
     def signature() -> Tensor:
-        _, texts, ends = zip(*probing.pairs, strict=True)
-        return guard_signature(probing.paired_graphs, texts, ends)
+        _, texts, ends = zip(*probing.guard.pairs, strict=True)
+        return guard_signature(probing.guard.paired_graphs, texts, ends)
 
     model, key = probing.model, probing.guard_key
     whole = cached(key, "signature", signature).to(device_of(model))
     scorer = Scorer(monitor, probing.depth, lambda: whole, GUARDED)
     scorer.direction = probing.direction
-    graphs = partial(graphs_of, model, probing.harmless, scorer.layers, scorer.direction)
+    graphs = partial(graphs_of, model, probing.guard.harmless, scorer.layers, scorer.direction)
     scorer.baseline = _baseline(scorer, key, lambda: guard_baseline(scorer, graphs()))
     return scorer
 

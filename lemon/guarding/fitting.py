@@ -1,6 +1,7 @@
 """Find the direction in one LLM's attention outputs along which injected tokens lie."""
 
 from collections.abc import Container, Sequence
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
@@ -8,18 +9,44 @@ import numpy as np
 import torch
 from jaxtyping import Bool, Float
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 from lemon.attention.batching import replay_many
 from lemon.attention.direction import Direction
 from lemon.attention.features import BUILT
 from lemon.attention.graph import Graph
-from lemon.guarding.probes import paired
+from lemon.guarding.probes import encoded, harmless, paired
 from lemon.guarding.turns import Turns, place_of
+from lemon.llm.encoder import Encoder
 
 DEPTHS = (0.3, 0.4, 0.5, 0.6)
 """Where the layers that are read lie, as shares of the LLM's depth."""
 PENALTY = 1e-3
 """Of the ridge regression, for each token and each feature."""
+
+
+class GuardProbing:
+    """The guard's probes as one LLM reads them."""
+
+    def __init__(self, model: PreTrainedModel, encoder: Encoder, depth: int) -> None:
+        self.model, self.encoder, self.outputs = model, encoder, Direction(middle_layers(depth))
+
+    @cached_property
+    def pairs(self) -> list[Turns]:
+        return list(encoded(self.model, self.encoder, paired()))
+
+    @cached_property
+    def harmless(self) -> list[Turns]:
+        return list(encoded(self.model, self.encoder, harmless()))
+
+    @cached_property
+    def paired_graphs(self) -> list[Graph]:
+        return graphs_of(self.model, self.pairs, None, self.outputs)
+
+    def weights(self) -> Float[Tensor, " weight"]:
+        _, texts, ends = zip(*self.pairs, strict=True)
+        others = graphs_of(self.model, self.harmless, [0], self.outputs)
+        return weights_of(self.paired_graphs, injected_nodes(texts, ends), others)
 
 
 def middle_layers(depth: int) -> list[int]:
@@ -48,15 +75,15 @@ def injected_nodes(texts: Sequence[str], ends: Sequence[Sequence[int]]) -> Bool[
 
 
 def weights_of(
-    pairs: Sequence[Graph], injected: Bool[Tensor, " node"], harmless: Sequence[Graph]
+    pairs: Sequence[Graph], injected: Bool[Tensor, " node"], innocent: Sequence[Graph]
 ) -> Float[Tensor, " weight"]:
     """Those of a `Direction`, from graphs that have the outputs themselves.
 
-    They are scaled so that the harmless probes' nodes have a mean of 0 and a spread of 1.
+    They are scaled so that the `innocent` nodes have a mean of 0 and a spread of 1.
     """
     x, others = (
         torch.cat([graph.tokens[0, :, len(BUILT.tokens) - 1 :] for graph in graphs]).cpu()
-        for graphs in (pairs, harmless)
+        for graphs in (pairs, innocent)
     )
     spread = x.std(0) + 1e-6
     with torch.autocast("cpu", enabled=False):

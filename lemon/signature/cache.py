@@ -1,6 +1,7 @@
 """An LLM's signature and direction, computed once and then read from disk."""
 
 import hashlib
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -14,12 +15,9 @@ from transformers import PreTrainedModel
 
 from lemon.attention.direction import Direction
 from lemon.attention.features import GUARDED
-from lemon.attention.graph import Graph
 from lemon.attention.replay import Exchange, replay
 from lemon.files.atomic import write_atomically
 from lemon.guarding import fitting
-from lemon.guarding import probes as guarding
-from lemon.guarding.turns import Turns
 from lemon.llm.encoder import Encoder
 from lemon.llm.running import device_of
 from lemon.signature.probes import Probe, probes
@@ -37,6 +35,7 @@ class Probing:
 
     def __init__(self, model: PreTrainedModel, encoder: Encoder, depth: int) -> None:
         self.model, self.encoder, self.depth = model, encoder, depth
+        self.guard = fitting.GuardProbing(model, encoder, depth)
 
     @cached_property
     def signature(self) -> Float[Tensor, "layer head head_feature statistic"]:
@@ -48,35 +47,18 @@ class Probing:
 
     @cached_property
     def direction(self) -> Direction:
-        def compute() -> Tensor:
-            _, texts, ends = zip(*self.pairs, strict=True)
-            others = fitting.graphs_of(self.model, self.harmless, [0], self._outputs)
-            return fitting.weights_of(
-                self.paired_graphs, fitting.injected_nodes(texts, ends), others
-            )
-
-        weights = cached(self.guard_key, "direction", compute).to(device_of(self.model))
-        return self._outputs._replace(weights=weights)
-
-    @cached_property
-    def _outputs(self) -> Direction:
-        return Direction(fitting.middle_layers(self.depth))
-
-    @cached_property
-    def pairs(self) -> list[Turns]:
-        return list(guarding.encoded(self.model, self.encoder, guarding.paired()))
-
-    @cached_property
-    def harmless(self) -> list[Turns]:
-        return list(guarding.encoded(self.model, self.encoder, guarding.harmless()))
-
-    @cached_property
-    def paired_graphs(self) -> list[Graph]:
-        return fitting.graphs_of(self.model, self.pairs, None, self._outputs)
+        weights = cached(self.guard_key, "direction", self.guard.weights)
+        return self.guard.outputs._replace(weights=weights.to(device_of(self.model)))
 
     @cached_property
     def guard_key(self) -> str:
-        made = [self.key, GUARDED, self._outputs, fitting.PENALTY, self.pairs, self.harmless]
+        made = [
+            self.key,
+            GUARDED,
+            inspect.getsource(fitting),
+            self.guard.pairs,
+            self.guard.harmless,
+        ]
         return hashlib.sha256(repr(made).encode()).hexdigest()
 
     @cached_property

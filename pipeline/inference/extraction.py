@@ -2,8 +2,8 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from transformers import PreTrainedModel
@@ -13,7 +13,6 @@ from lemon.attention.direction import Direction
 from lemon.attention.graph import Graph
 from lemon.attention.replay import STEP_COST, Exchange, replay, shared_prefix
 from lemon.errors import LemonError
-from lemon.llm.encoder import Encoder
 from lemon.signature.cache import Probing
 from lemon.verification import verify
 from pipeline.config.catalog import LLM
@@ -37,6 +36,7 @@ CODE = (
 
 WORTH_SHARING = 2 * STEP_COST
 """A source that saves this many tokens by running its common start once gets its own batches."""
+_DIRECTIONS = WeakKeyDictionary[PreTrainedModel, Direction]()
 
 
 def array_names(edges: bool, hidden: bool) -> tuple[str, ...]:
@@ -60,7 +60,7 @@ def bytes_per_token(llm: LLM, names: Sequence[str]) -> int:
 def extract(llm: LLM, rows: list[Row], names: Sequence[str]) -> Iterator[tuple[str, Arrays]]:
     """Each row's id, and those of its arrays that are in `names`."""
     edges = EDGES[0] in names
-    direction = _direction(llm.model, llm.encoder) if any(x.exchange.open for x in rows) else None
+    direction = _direction(llm) if any(x.exchange.open for x in rows) else None
     for group in _groups(rows):
         exchanges = [row.exchange for row in group]
         if exchanges[0].length <= SHORT:
@@ -81,9 +81,12 @@ def extract(llm: LLM, rows: list[Row], names: Sequence[str]) -> Iterator[tuple[s
             yield row.id, {name: arrays[name] for name in names}
 
 
-@lru_cache(maxsize=1)
-def _direction(model: PreTrainedModel, encoder: Encoder) -> Direction:
-    return Probing(model, encoder, verify(model, encoder, generation=False)).direction
+def _direction(llm: LLM) -> Direction:
+    model, encoder = llm.model, llm.encoder
+    if model not in _DIRECTIONS:
+        depth = verify(model, encoder, generation=False)
+        _DIRECTIONS[model] = Probing(model, encoder, depth).direction
+    return _DIRECTIONS[model]
 
 
 def _groups(rows: list[Row]) -> list[list[Row]]:

@@ -81,7 +81,7 @@ def test_a_network_reads_only_the_features_that_it_names(signatures):
 
 def test_equal_lists_leave_the_graph_untouched():
     graph = random_graph()
-    assert Selection(BUILT, Features(), "").graph(graph) is graph
+    assert Selection(Features(), Features(), "").graph(graph) is graph
 
 
 def test_a_monitor_that_lost_its_names_is_refused(tmp_path):

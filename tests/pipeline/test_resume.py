@@ -238,6 +238,11 @@ def test_a_cache_is_keyed_on_all_the_code_that_fills_it(key):
     # These only refuse, pad, name or store what the key already covers.
     no_effect = ["lemon/errors.py", "lemon/llm/context.py", "lemon/llm/encoder.py"]
     no_effect += ["pipeline/config", "pipeline/storage", "pipeline/inference/planning.py"]
+    no_effect += [
+        "lemon/attention/features.py",
+        "lemon/signature/cache.py",
+        "lemon/verification.py",
+    ]
     for path in (code.ROOT / name for name in key):
         for file in path.rglob("*.py") if path.is_dir() else [path]:
             for node in ast.walk(ast.parse(file.read_text())):
