@@ -17,9 +17,11 @@ class Direction(NamedTuple):
 
     def read(self, outputs: Sequence[Tensor]) -> Float[Tensor, "batch query reading"]:
         """From each layer's output, whose axes are batch, query, head and dim."""
-        device = outputs[0].device if self.weights is None else self.weights.device
-        joined = torch.cat([x.flatten(2).to(device, torch.float32) for x in outputs], dim=-1)
+        flat = [x.flatten(2) for x in outputs]
         if self.weights is None:
-            return joined
-        with torch.autocast(device.type, enabled=False):
-            return joined @ self.weights[:-1, None] + self.weights[-1]
+            return torch.cat([x.to(flat[0].device, torch.float32) for x in flat], dim=-1)
+        *parts, bias = self.weights.split([*(x.shape[-1] for x in flat), 1])
+        with torch.autocast(bias.device.type, enabled=False):
+            # One layer at a time, because a long prompt's float32 copies take gigabytes.
+            terms = (x.to(part) @ part[:, None] for x, part in zip(flat, parts, strict=True))
+            return sum(terms, bias)
