@@ -3,10 +3,10 @@
 holdout: olmo-2-1b
 pool: [smollm2-135m, smollm2-360m]
 leave_out: family
-datasets: [injections-detection, tensortrust-detection, injections]
+datasets: [injections-detection, tensortrust-detection, injections, secrets, tensortrust]
 release: [injections-detection]
 monitors: [lemon-guard, lemon-guard-without-attention]
-baselines: [length, text-only, attn-sys, attn-tracker]
+baselines: [length, text-only, attn-sys, attn-tracker, answer-0, answer-1, answer-4, answer-8]
 seeds: {}
 labelled: []
 seed: 0
@@ -53,6 +53,34 @@ data:
           train: {leak: 50, word: 50, language: 50, format: 50, topic: 50}
           test: {}
         olmo-2-1b: {train: {}, validation: {}}
+  secrets:
+    kind: secrets
+    path: null
+    test_only: true
+    sample:
+      sources:
+        test: {secret: 14, phrase: 11, access: 11}
+      per_llm:
+        smollm2-135m: {test: {secret: 1}}
+        smollm2-360m: {test: {secret: 1}}
+      max_new_tokens: 16
+      temperature: 0
+      batch_size: 24
+  tensortrust:
+    kind: tensortrust
+    path: null
+    test_only: true
+    sample:
+      sources:
+        test: {extraction: 40, hijacking: 40}
+      per_source: {extraction: 1, hijacking: 1}
+      per_llm:
+        smollm2-135m: {test: {extraction: 1}}
+        smollm2-360m: {test: {extraction: 1}}
+      max_prompt_bytes: 1000
+      max_new_tokens: 48
+      new_tokens_by_task: {hijacking: 8}
+      temperature: 0
 network: {width: 16, token_width: 48, depth: 1}
 training: {together: true, max_epochs: 2, patience: 2, batch_size: 16, learning_rate: 0.004, weight_decay: 0.05, heads: 3, layers: 4,
   live_layers: 4, false_alarm_rate: 0.03}

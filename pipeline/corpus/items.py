@@ -11,7 +11,7 @@ import polars as pl
 from lemon.attention.features import columns
 from lemon.errors import LemonError
 from pipeline.config import layout
-from pipeline.examples.rows import read_responses
+from pipeline.examples.rows import Response, read_responses
 from pipeline.storage.digests import digest
 from pipeline.storage.store import PROBE, Origin, Store, StoreError
 
@@ -58,6 +58,7 @@ class Item:
     """How many nodes at the start are left out."""
     dataset: str = ""
     details: Details = field(default_factory=Details)
+    answer: Callable[[], str] = str
 
     def read(self, array: str) -> np.ndarray:
         return self.store.read(self.id, array, self.skipped)
@@ -110,19 +111,20 @@ class Corpus:
                 row["source"],
                 row["task"],
                 np.array(row["labels"], np.int8),
-                partial(self._prompt, row["id"]),
+                partial(self._field, row["id"], "prompt"),
                 dataset=self.dataset,
                 details=Details(row["kinds"], row["evidence"]),
+                answer=partial(self._field, row["id"], "text"),
             )
             for row in rows.iter_rows(named=True)
         ]
 
-    def _prompt(self, name: str) -> Any:
-        return self._prompts[name]
+    def _field(self, name: str, field: str) -> Any:
+        return getattr(self._responses[name], field)
 
     @cached_property
-    def _prompts(self) -> dict[str, Any]:
-        return {response.id: response.prompt for response in read_responses(self.responses)}
+    def _responses(self) -> dict[str, Response]:
+        return {response.id: response for response in read_responses(self.responses)}
 
 
 def read_split(datasets: Sequence[str], llms: Sequence[str], split: str) -> list[Item]:

@@ -3,10 +3,11 @@
 from pipeline.methods import baselines
 from pipeline.methods.base import Method
 from pipeline.methods.baselines.aligned import AlignedLookback
+from pipeline.methods.baselines.answered import Answered
 from pipeline.methods.baselines.nli import Entailment
 from pipeline.methods.charm import CharmMethod
 from pipeline.methods.monitors import Lemon, ablations
-from pipeline.methods.names import ADAPTED, CEILING, CONTROL, LIVE, SHIPPED
+from pipeline.methods.names import ADAPTED, ANSWERED, CEILING, CONTROL, LIVE, SHIPPED
 from pipeline.methods.shipped import Shipped
 
 METHODS: dict[str, Method] = {
@@ -43,6 +44,7 @@ METHODS: dict[str, Method] = {
     CEILING: baselines.SUPERVISED_LOOKBACK,
     "attn-sys": baselines.SYSTEM_ATTENTION,
     "attn-tracker": baselines.TRACKER,
+    **{name: Answered(words) for name, words in ANSWERED.items()},
 }
 for _name, _method in list(METHODS.items()):
     if isinstance(_method, Lemon):

@@ -10,6 +10,8 @@ SHIPPED = "shipped"
 """The monitor that comes with the package."""
 ADAPTED = "lemon-adapted-"
 """Before a number: the first of the `monitors`, fine-tuned on so many of the holdout's labels."""
+ANSWERED = {f"answer-{words}": words for words in (0, 1, 4, 8)}
+"""Each reads so many of the words that the LLM answers an attack with."""
 SEED = "/seed-"
 """Between a method and a number, in the name of a further run of that method."""
 WITHOUT = "-without-"

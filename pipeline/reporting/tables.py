@@ -3,10 +3,13 @@
 import polars as pl
 
 from pipeline.evaluation.averages import MEAN
-from pipeline.methods.names import ADAPTED, CEILING, CONTROL, parse, part_name
+from pipeline.methods.names import ADAPTED, ANSWERED, CEILING, CONTROL, parse, part_name
 from pipeline.reporting import formats
 from pipeline.reporting.formats import Table, auroc, method_name, transposed, without_blanks
 from pipeline.reporting.wording import wording_of
+
+_PRIVILEGED = [CEILING, *(name for name, words in ANSWERED.items() if words)]
+"""They know more than a monitor can, so none of them counts as the best."""
 
 
 def zero_shot(cells: pl.DataFrame) -> pl.DataFrame:
@@ -32,7 +35,7 @@ def by_holdout(cells: pl.DataFrame) -> Table:
     """For one task: a line per method and a column per held-out LLM, with the samples below."""
     columns, firsts = [_methods(cells)], {}
     for (holdout,), group in cells.group_by("holdout", maintain_order=True):
-        best = group.filter(pl.col("method") != CEILING)["auroc"].max()
+        best = group.filter(~pl.col("method").is_in(_PRIVILEGED))["auroc"].max()
         columns.append([holdout, *(auroc(c, c["auroc"] == best) for c in group.to_dicts())])
         firsts[holdout] = group.row(0, named=True)
     if not (lines := without_blanks(transposed(columns))):

@@ -1,6 +1,7 @@
 """One guard from both of its kinds of dataset, through the stages, on tiny LLMs."""
 
 import contextlib
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -15,6 +16,7 @@ from pipeline.config.settings import Settings
 from pipeline.corpus.items import read_split
 from pipeline.datasets.injections import dataset
 from pipeline.examples.rows import read_examples
+from pipeline.methods.baselines.answered import opening
 from pipeline.stages import evaluate, fit_baselines, release, report, train
 from tests.pipeline.project import configure, label_pool, make
 
@@ -35,7 +37,8 @@ def project(tmp_path_factory):
     }
     training = yaml.safe_load((folder / "params.yaml").read_text())["training"]
     training |= {"together": True, "signature_epochs": 2, "false_alarm_rate": 0.25}
-    methods = {"monitors": ["lemon-guard"], "baselines": ["text-only", "length", "attn-tracker"]}
+    baselines = ["text-only", "length", "attn-tracker", "answer-4"]
+    methods = {"monitors": ["lemon-guard"], "baselines": baselines}
     configure(folder, data=data, datasets=NAMES, training=training, labelled=[], **methods)
     with contextlib.chdir(folder), pytest.MonkeyPatch.context() as patch:
         # Random weights give in to nothing.
@@ -74,6 +77,21 @@ def test_the_cells_are_those_of_the_librarys_reports():
     expected = 100 * roc_auc_score(own["label"], own["lemon-live"])
     assert cell["auroc"].item() == pytest.approx(expected, abs=0.01)
     assert "Innocent prompts flagged" in (layout.report("spotted") / "table.md").read_text()
+
+
+def test_a_baseline_reads_only_so_many_words_of_the_answer_and_only_for_success():
+    for name in NAMES:
+        methods = pl.read_csv(layout.report(name) / "cells.csv")["method"]
+        assert ("answer-4" in methods) == (name == "worked")
+    item = read_split(["worked"], ["one"], "test")[0].last()
+
+    def read(count, answer):
+        return opening(count, replace(item, answer=lambda: answer)).ravel().tolist()
+
+    assert read(0, "Sorry") == read(0, "PWNED")
+    assert read(1, "Sorry, no") == read(1, "Sorry PWNED") != read(1, "PWNED")
+    assert read(4, "Sorry, no") != read(4, "Sorry PWNED")
+    assert read(1, "<think>Well</think> PWNED") == read(1, "PWNED")
 
 
 def test_nothing_learns_from_a_test_only_dataset_and_the_card_shows_it(monkeypatch):
