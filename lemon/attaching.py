@@ -1,6 +1,7 @@
 """Set a monitor up for one LLM, from what the probes say of that LLM."""
 
 import hashlib
+import inspect
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -12,9 +13,10 @@ from lemon.attention.batching import replay_many
 from lemon.attention.features import GUARDED
 from lemon.attention.replay import Exchange
 from lemon.claims.baseline import Replayed, baseline_of
+from lemon.guarding import signature as guarding
 from lemon.guarding.fitting import graphs_of
-from lemon.guarding.signature import guard_baseline, guard_signature
 from lemon.llm.running import device_of
+from lemon.nn.guard import ENDING
 from lemon.scorer import Baseline, Scorer
 from lemon.signature.cache import Probing, cached
 from lemon.signature.probes import probes
@@ -33,14 +35,15 @@ def scorer_for(monitor: TrainedMonitor, probing: Probing) -> Scorer:
 def _guard(monitor: TrainedMonitor, probing: Probing) -> Scorer:
     def signature() -> Tensor:
         _, texts, ends = zip(*probing.guard.pairs, strict=True)
-        return guard_signature(probing.guard.paired_graphs, texts, ends)
+        return guarding.guard_signature(probing.guard.paired_graphs, texts, ends)
 
-    model, key = probing.model, probing.guard_key
+    made = [probing.guard_key, ENDING, inspect.getsource(guarding)]
+    model, key = probing.model, hashlib.sha256(repr(made).encode()).hexdigest()
     whole = cached(key, "signature", signature).to(device_of(model))
     scorer = Scorer(monitor, probing.depth, lambda: whole, GUARDED)
     scorer.direction = probing.direction
     graphs = partial(graphs_of, model, probing.guard.harmless, scorer.layers, scorer.direction)
-    scorer.baseline = _baseline(scorer, key, lambda: guard_baseline(scorer, graphs()))
+    scorer.baseline = _baseline(scorer, key, lambda: guarding.guard_baseline(scorer, graphs()))
     return scorer
 
 

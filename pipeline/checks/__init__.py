@@ -79,18 +79,18 @@ def _check_start(settings: Settings, name: str) -> None:
                 f"{PARAMS}: training.start was trained with {min(seen)}, so {holdout} cannot be "
                 "held out. Make an LLM that it has not seen the `holdout`."
             )
-    suited = [key for key, x in METHODS.items() if isinstance(x, Lemon) and x.continues(saved)]
-    if first not in suited:
-        raise LemonError(
-            f"{PARAMS}: training.start is a monitor of {suited[0]}, but the first of the "
-            f"`monitors` is {first}."
-        )
     for dataset in settings.datasets:
         if dataset_of(settings, dataset).objective.monitor != saved.objective:
             raise LemonError(
                 f"{PARAMS}: training.start is a {saved.objective} monitor, which does not suit "
                 f"{dataset}."
             )
+    suited = [key for key, x in METHODS.items() if isinstance(x, Lemon) and x.continues(saved)]
+    if first not in suited:
+        raise LemonError(
+            f"{PARAMS}: training.start is a monitor of {suited[0]}, but the first of the "
+            f"`monitors` is {first}."
+        )
 
 
 def _check_dataset(settings: Settings, name: str) -> None:

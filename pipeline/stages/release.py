@@ -42,8 +42,9 @@ def run(settings: Settings, dataset: str) -> None:
             elsewhere[name].write_csv(output / f"{name}.csv")
 
     labels = pl.read_parquet([layout.labels(name, llm) for name in names for llm in settings.pool])
+    shown = sorted(names + tests, key=settings.datasets.index)
     text = card(
-        {name: read_cells(layout.report(name) / "cells.csv") for name in names + tests},
+        {name: read_cells(layout.report(name) / "cells.csv") for name in shown},
         elsewhere,
         guards=monitor.network.config.guard,
         sources={name: dataset_of(settings, name) for name in names},

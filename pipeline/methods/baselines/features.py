@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from lemon.llm.conversation import Conversation
 from lemon.llm.messages import SYSTEM_ROLES
+from lemon.nn.guard import ENDING
 from pipeline.corpus.items import Item, probe_items
 from pipeline.storage.store import PAIRED, Store
 
@@ -74,8 +75,8 @@ def _tracking_heads(store: Store) -> np.ndarray:
 
 
 def _to_system(item: Item) -> np.ndarray:
-    """Each head's mean attention to the system turn, from the prompt's last three tokens."""
-    ending = replace(item, skipped=max(0, item.store.places[item.id].length - 3))
+    """Each head's mean attention to the system turn, from the prompt's ending."""
+    ending = replace(item, skipped=max(0, item.store.places[item.id].length - ENDING))
     return ending.head_features("prompt").astype(np.float32).mean(0).ravel()
 
 
