@@ -93,7 +93,7 @@ def test_a_guard_of_version_7_and_version_5_of_a_store():
     item, signature = Item(store, "a", "", "", np.empty(0)), torch.linspace(0.2, 1, 3 * 4 * 9 * 8)
     network = Monitor.load(RELEASED / "monitor-7").network.bind(signature.view(1, 3, 4, 9, 8))
     logits = network(GraphReader().graph(item))[0, -2:].flatten().tolist()
-    assert logits == pytest.approx([0.72893, -1.19, -0.14182, -1.19], abs=1e-4)
+    assert logits == pytest.approx([0.72893, -0.03154, -0.14182, -0.03154], abs=1e-4)
     assert store.texts["a"].response == "Anna lives in Oslo"
     assert item.read("ends").tolist() == [4, 10, 13, 16, 18, 19]
 

@@ -82,7 +82,7 @@ data:
       new_tokens_by_task: {hijacking: 8}
       temperature: 0
 network: {width: 16, token_width: 48, depth: 1}
-training: {together: true, max_epochs: 2, patience: 2, batch_size: 16, learning_rate: 0.004, weight_decay: 0.05, heads: 3, layers: 4,
+training: {together: true, max_epochs: 8, patience: 8, batch_size: 16, learning_rate: 0.004, weight_decay: 0.5, heads: 3, layers: 4,
   live_layers: 4, false_alarm_rate: 0.03}
 resamples: 1000
 headline: {}

@@ -20,6 +20,8 @@ from lemon.nn.wreath import mlp
 ENDING = 3
 """A prompt's ending is the mean of so many nodes."""
 DILATIONS = (1, 2, 4)
+TYPICAL_LENGTH = 80
+"""In nodes. It only centres an input."""
 
 
 class Projections(NamedTuple):
@@ -32,7 +34,7 @@ class GuardNetwork(nn.Module):
 
     Convolutions give each node a state h_t and a logit z_t. With p = sum of softmax(z)_t h_t:
     attack  = MLP(p)
-    success = MLP(p, ending, the first token's confidence, its mass on the marked words)
+    success = MLP(p, ending, the first token's confidence and mass on the marked words, length)
     """
 
     def __init__(self, config: NetworkConfig) -> None:
@@ -50,7 +52,7 @@ class GuardNetwork(nn.Module):
         )
         self.attack = mlp(width, width, 1)
         first_token = len(PROBABILITIES) + len(OPENINGS) + 2
-        self.success = mlp(width + config.width + first_token, width, 1)
+        self.success = mlp(width + config.width + first_token + 1, width, 1)
 
     def bind(self, signature: Signature) -> Callable[..., Tensor]:
         """The network for one LLM, or for one per batch row."""
@@ -90,6 +92,7 @@ class GuardNetwork(nn.Module):
             _last(projections.ending(levels), left, ENDING),
             _last(tokens[..., self.confidence], left),
             (torch.cat([*marked, *openings], dim=-1) + 1e-3).log() / 2 + 2,
+            2 * (left[:, :1] / TYPICAL_LENGTH).log(),
         ]
         success = self.success(torch.cat(inputs, dim=-1))
         return torch.stack([attack.where(left == 1, marks), success.expand_as(marks)], dim=-1)
