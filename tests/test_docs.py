@@ -16,10 +16,9 @@ from tests.pipeline import ties
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "docs" / "results"
-CARDS = {"jailbreak": ["secrets", "shipped"]}
 
 # Cells that were made outside DVC. Remove a name when an experiment replaces it. Never add one.
-UNLOCKED = {"ragtruth", "families", "ablations", "secrets", "tensortrust", "shipped"}
+UNLOCKED = {"ragtruth", "families", "ablations", "secrets", "tensortrust"}
 MARK = "no lock file"
 
 
@@ -58,12 +57,10 @@ def test_a_changed_figure_in_the_readme_is_noticed():
         ties.check_datasets(ROOT / name, method, lines)
 
 
-def test_pages_and_cards_with_unlocked_figures_say_so_and_credit_no_command():
-    cards = [ROOT / "lemon/pretrained" / x / "README.md" for x in CARDS if UNLOCKED & {*CARDS[x]}]
+def test_pages_with_unlocked_figures_say_so_and_credit_no_command():
     section = (ROOT / "docs/results.md").read_text().split(f"\n## Tables with {MARK}")[1]
     assert "make table-" not in section.split("\n## ")[0]
-    assert MARK in (ROOT / "README.md").read_text()
-    for page in [*RESULTS.glob("*.md"), *cards]:
+    for page in RESULTS.glob("*.md"):
         assert MARK in page.read_text(), page
         assert "make table-" not in page.read_text(), page
 
@@ -73,19 +70,15 @@ def test_the_pages_are_up_to_date():
     assert stale == [], "Run `make results`."
 
 
-@pytest.mark.parametrize("name", CARDS)
-def test_a_model_card_quotes_its_cells(name):
-    card = (ROOT / "lemon/pretrained" / name / "README.md").read_text()
-    for table, cells in zip((quality_table, transfer_table), CARDS[name], strict=False):
-        assert table(read_cells(RESULTS / f"{cells}.csv")) in card
-
-
-def test_the_shipped_hallucination_monitor_is_the_release_of_its_experiment():
-    folder = ROOT / "experiments/hallucination"
-    stages = yaml.safe_load((folder / "dvc.lock").read_text())["stages"]
-    files = sorted((ROOT / "lemon/pretrained/hallucination").iterdir())
+@pytest.mark.parametrize(
+    ("name", "experiment", "dataset"),
+    [("hallucination", "hallucination", "edits"), ("jailbreak", "guard", "injections-detection")],
+)
+def test_a_shipped_monitor_is_the_release_of_its_experiment(name, experiment, dataset):
+    stages = yaml.safe_load((ROOT / "experiments" / experiment / "dvc.lock").read_text())["stages"]
+    files = sorted((ROOT / "lemon/pretrained" / name).iterdir())
     listing = json.dumps([{"md5": ties.md5(file), "relpath": file.name} for file in files])
-    [release] = stages["release@edits"]["outs"]
+    [release] = stages[f"release@{dataset}"]["outs"]
     assert release["md5"] == f"{hashlib.md5(listing.encode()).hexdigest()}.dir"
 
 
