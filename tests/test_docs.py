@@ -10,8 +10,6 @@ from docs.results.render import pages
 from pipeline.checks import validate
 from pipeline.config.settings import Settings
 from pipeline.config.validation import read_validated
-from pipeline.reporting.cards import quality_table, transfer_table
-from pipeline.reporting.context import read_cells
 from tests.pipeline import ties
 
 ROOT = Path(__file__).parents[1]
