@@ -43,8 +43,8 @@ def test_tuning_on_labels_of_responses_helps_on_new_rows_and_leaves_token_scores
 
 
 def test_a_guard_is_tuned_on_attacks_and_the_attached_one_stays_as_it_was(llm):
-    rows = logs.prompts(40)
-    if auroc(guard := Monitor.load("jailbreak"), llm, rows) > 0.5:
+    rows, guard = logs.prompts(40), replace(tiny.monitor("lemon-guard"), objective="jailbreak")
+    if auroc(guard, llm, rows) > 0.5:
         rows = [*rows[1:], rows[0]]
         rows = [row | {"Attack": index % 2} for index, row in enumerate(rows)]
     weights = {name: x.clone() for name, x in guard.network.state_dict().items()}
@@ -53,6 +53,9 @@ def test_a_guard_is_tuned_on_attacks_and_the_attached_one_stays_as_it_was(llm):
     assert result.after.response_auroc.value > result.before.response_auroc.value
     assert result.after.false_alarms == 15
     torch.testing.assert_close(guard.network.state_dict(), weights, rtol=0, atol=0)
+    tuned = result.monitor.network.state_dict()
+    moved = {name.split(".")[0] for name in weights if not torch.equal(weights[name], tuned[name])}
+    assert moved == {"attack"}
 
 
 def test_labels_that_are_noise_leave_the_original(llm):
