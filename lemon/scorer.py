@@ -29,6 +29,12 @@ Node = list[float]
 From a guard, the chance of success comes after it."""
 
 
+def listed(nodes: Float[Tensor, "batch token field"]) -> list[list[Node]]:
+    rows = nodes.tolist()
+    finite([node[0] for row in rows for node in row])
+    return rows
+
+
 class Baseline(NamedTuple):
     """How high the logits of one LLM's faithful answers lie. It is taken off all its logits."""
 
@@ -83,10 +89,12 @@ class Scorer:
 
     def nodes(self, graph: Graph, cache: Cache | None = None) -> list[list[Node]]:
         """For each batch row. They leave the device in one copy."""
+        return listed(self.on_device(graph, cache))
+
+    def on_device(self, graph: Graph, cache: Cache | None) -> Float[Tensor, "batch token field"]:
+        """The same `nodes`, without waiting for them."""
         logits, rest = self._outputs(graph, cache).tensor_split([1], dim=-1)
-        rows = torch.cat([self._scored(logits), rest], dim=-1).tolist()
-        finite([node[0] for row in rows for node in row])
-        return rows
+        return torch.cat([self._scored(logits), rest], dim=-1)
 
     @torch.inference_mode()
     def revise(self, nodes: np.ndarray, worded: Worded) -> tuple[np.ndarray, ...]:

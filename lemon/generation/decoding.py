@@ -1,6 +1,7 @@
 """Run `generate()` with a stopping criterion that scores the tokens it chooses."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -15,7 +16,7 @@ from lemon.llm.context import check_fits
 from lemon.llm.running import device_of, last_logits, unwrapped
 from lemon.llm.sequences import left_pad
 from lemon.nn.cache import Cache
-from lemon.scorer import Scorer
+from lemon.scorer import Scorer, listed
 from lemon.verification import require
 
 WAITING_TOKENS = 64
@@ -57,26 +58,30 @@ class Decoding:
         """
         streamer = self.options["streamer"]  # Fed from here, where it may safely call the LLM.
         urgent = any(transcript.is_urgent for transcript in transcripts)
+        # Copying to the device also waits for it, so that is done only when a row stops.
+        stops = lru_cache(1)(lambda rows: torch.tensor(rows, device=self.ids.device))
 
         def step(ids: Tensor, llm_scores: Any, **_: Any) -> Tensor:
             self.ids = ids  # The output may lack the last token: on MPS, stops are noticed late.
             check_fits(self.model, self.prompt_length, ids.shape[1] - self.prompt_length)
             can_wait = self.graph.hold()
-            halted = self.options.criteria(ids, llm_scores).tolist()
-            rows = zip(transcripts, ids[:, -1].tolist(), halted, strict=True)
-            for row, (transcript, token_id, halt) in enumerate(rows):
+            chosen = torch.stack([ids[:, -1], self.options.criteria(ids, llm_scores)], dim=1)
+            is_due = urgent or not can_wait or self.graph.held * len(ids) >= WAITING_TOKENS
+            chosen, nodes = _to_host(chosen, self._nodes() if is_due else None)
+            rows = zip(transcripts, chosen.tolist(), strict=True)
+            for row, (transcript, (token_id, halt)) in enumerate(rows):
                 if self.guard and self.guard.declines(row):
                     transcript.stop("declined")
                 if token_id in self.options.eos:
                     transcript.stop("eos")
                 transcript.add(token_id)
                 transcript.stop("stopping_criteria" if halt else None)
-            if urgent or not can_wait or self.graph.held * len(ids) >= WAITING_TOKENS:
-                self._score(ids, transcripts)
+            if nodes is not None:
+                _settle(transcripts, nodes)
             if streamer:
-                streamer.put(ids[:, -1].cpu())
+                streamer.put(chosen[:, 0])
             self.graph.awaited = 1
-            return torch.tensor([t.stop_reason is not None for t in transcripts], device=ids.device)
+            return stops(tuple(transcript.stop_reason is not None for transcript in transcripts))
 
         mask = torch.ones_like(self.ids)
         mask[:, : self.prompt_length] = self.mask
@@ -96,10 +101,22 @@ class Decoding:
         if streamer:
             streamer.end()
         if self.graph.held:
-            self._score(self.ids, transcripts)
+            _settle(transcripts, self._nodes())
 
-    def _score(self, ids: Tensor, transcripts: Sequence[Transcript]) -> None:
-        with torch.inference_mode():
-            nodes = self.scorer.nodes(self.graph.nodes(ids), self.cache)
-        for transcript, row in zip(transcripts, nodes, strict=True):
-            transcript.settle(row)
+    @torch.inference_mode()
+    def _nodes(self) -> Tensor:
+        return self.scorer.on_device(self.graph.nodes(self.ids), self.cache)
+
+
+def _to_host(chosen: Tensor, nodes: Tensor | None) -> tuple[Tensor, Tensor | None]:
+    """In one copy, so the monitor's work is queued behind the LLM's before the host waits."""
+    if nodes is None:
+        return chosen.cpu(), None
+    # Float32 holds every integer up to 16 million, and so every token id.
+    both = torch.cat([chosen.to(nodes.device, torch.float32), nodes.flatten(1)], dim=1).cpu()
+    return both[:, :2].long(), both[:, 2:].reshape_as(nodes)
+
+
+def _settle(transcripts: Sequence[Transcript], nodes: Tensor) -> None:
+    for transcript, row in zip(transcripts, listed(nodes), strict=True):
+        transcript.settle(row)
