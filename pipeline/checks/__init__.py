@@ -39,6 +39,11 @@ def _check_methods(settings: Settings) -> None:
         raise LemonError(
             f"{PARAMS}: the first of the `monitors` is released, and {first} cannot be."
         )
+    if not METHODS[first].is_network and (settings.release or settings.labelled):
+        raise LemonError(
+            f"{PARAMS}: the first of the `monitors` is {first}, which is not trained here. "
+            "Empty `release` and `labelled`, or put a network first."
+        )
     network_sizes(settings)
     if start := training_config(settings).start:
         _check_start(settings, start)

@@ -57,12 +57,13 @@ def seal() -> None:
 
 def _note_dataset(settings: Settings, name: str) -> None:
     data, folder = dataset_of(settings, name), layout.checked(name)
-    methods = [METHODS[method] for method in settings.monitors + settings.baselines_of(name)]
+    rows = settings.monitors + settings.baselines_of(name)
+    methods = [METHODS[method] for method in rows]
     read = {extra for method in methods if method.suits(data.objective) for extra in method.reads}
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "objective").write_text(data.objective.name)
     own = {"learn from": settings.training_datasets(name), "without": settings.data[name].without}
-    if names.SHIPPED in settings.baselines_of(name):
+    if names.SHIPPED in rows:
         own[names.SHIPPED] = [digest(SHIPPED / data.objective.monitor)]
     (folder / "methods.json").write_text(json.dumps(own))
     Contents(nodes=data.objective.nodes, hidden="hidden" in read, edges="edges" in read).write(name)

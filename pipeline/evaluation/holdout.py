@@ -55,7 +55,8 @@ def _rows(
             yield name, name, folder if folder.exists() else None
     first = settings.monitors[0]
     variants = [(method, method, "") for method in settings.monitors]
-    variants.insert(1, (LIVE, first, layout.LIVE))
+    if METHODS[first].is_network:
+        variants.insert(1, (LIVE, first, layout.LIVE))
     for name, method, inside in variants:
         for index in range(settings.seeds.get(method, 1)):
             folder = layout.run(layout.monitor(dataset, holdout, method), index) / inside

@@ -15,6 +15,7 @@ class Shipped(Method):
         "The monitor that comes with LEMON learns nothing here. It may have been trained with the "
         "held-out LLM or on this data: its model card tells."
     )
+    calibrated = True
 
     def fit(self, job: Job, folder: Path) -> None:
         shutil.copytree(SHIPPED / job.objective.monitor, folder, copy_function=shutil.copyfile)

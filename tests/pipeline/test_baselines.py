@@ -14,7 +14,7 @@ from pipeline.examples.rows import read_responses
 from pipeline.methods.baselines import aligned, features, linear
 from pipeline.methods.charm import Charm
 from pipeline.methods.cutoffs import Cutoffs
-from pipeline.stages import align, extract, fit_baselines, generate
+from pipeline.stages import align, check, evaluate, extract, fit_baselines, generate, report, train
 from tests import tiny
 from tests.nn.symmetry import random_graph
 from tests.pipeline.project import BASELINES, flip_labels
@@ -133,3 +133,19 @@ def test_charm_equals_message_passing_over_padded_dense_edges(grid):
         messages = message(torch.cat([h[:, None].expand_as(edges), edges], -1)) * linked
         h = h + update(torch.cat([h, messages.sum(2) / linked.sum(2).clamp(min=1)], -1))
     torch.testing.assert_close(network(graph), network.head(h)[..., 0])
+
+
+def test_the_shipped_monitor_alone_is_tested_as_it_would_be_as_a_baseline(here):
+    def cells(**methods):
+        check.run(settings := Settings.load(holdout="one", release=[], labelled=[], **methods))
+        fit_baselines.run(settings, "ragtruth", "one")
+        train.run(settings, "ragtruth", "one", settings.monitors[0])
+        evaluate.run(settings, "ragtruth", "one")
+        report.run(settings, "ragtruth")
+        return pl.read_csv(layout.report("ragtruth") / "cells.csv").select("method", "auroc")
+
+    beside = cells(monitors=["lemon-signature"], baselines=["shipped", "prob"])
+    alone = cells(monitors=["shipped"], baselines=["prob"])
+    assert set(alone["method"]) == {"shipped", "prob"}
+    assert alone.filter(method="shipped").equals(beside.filter(method="shipped"))
+    assert alone["auroc"].count()

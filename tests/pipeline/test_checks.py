@@ -28,6 +28,7 @@ def dataset(kind, **settings):
         ({"network": {"widht": 16}}, "network.widht"),
         ({"monitors": ["lemon", "prob"]}, "prob is in both"),
         ({"monitors": ["charm"]}, "charm cannot be"),
+        ({"monitors": ["shipped"], "labelled": [8]}, "shipped, which is not trained here"),
         ({"baselines": ["charm"]}, "charm is a network"),
         ({"baselines": ["lemon-signature"]}, "Move it to `monitors`"),
         ({"baselines": ["porb"]}, "unknown name 'porb'"),
