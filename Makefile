@@ -31,7 +31,7 @@ bench: $(VENV)
 	$(LIVE) --llm HuggingFaceTB/SmolLM2-1.7B-Instruct $(addprefix --shape ,128x1x33 8000x1x17 128x16x17)
 	MALLOC_MMAP_THRESHOLD_=65536 python -m benchmarks.live $(addprefix --memory ,128x1x65 8000x1x33 128x16x9)
 	python -m benchmarks.score
-	python -m benchmarks.score --long-rows 24
+	python -m benchmarks.unrelated
 	python -m benchmarks.serve
 	python -m benchmarks.tune
 	python -m benchmarks.extraction --folder $(RAGTRUTH)
