@@ -12,15 +12,17 @@ from lemon.llm.loading import load_llm
 from pipeline.methods.baselines.nli import Checker, Entailment
 
 NLI_ROWS = 3
+EAGER_ROWS = 15
 
 
 def main(llm: str = SMALL, rows: int = 200) -> None:
-    """Half of the eager passes come before the command, and half after it."""
+    """The rows are all of one size, so a few eager passes before and after stand for them all."""
     monitored = Monitor.load().attach(*load_llm(llm))
     made = rows_of(monitored.encoder, 600, 150, rows)
-    eager = start_seconds(llm) + timed(forward, monitored, "eager", made[::2])
-    own = command_seconds(llm, made)
-    eager += timed(forward, monitored, "eager", made[1::2])
+    few = made[:EAGER_ROWS]
+    before, own = timed(forward, monitored, "eager", few), command_seconds(llm, made)
+    each = (before + timed(forward, monitored, "eager", few)) / (2 * len(few))
+    eager = start_seconds(llm) + rows * each
     print(f"lemon score, {rows} rows: {own:.0f} s, {eager / own:.2f}× as fast as eager", flush=True)
     _compare_with_nli(monitored, made[:NLI_ROWS])
 
