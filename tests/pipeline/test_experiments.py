@@ -102,8 +102,8 @@ def test_the_results_page_is_rendered_from_an_experiment(experiment, tmp_path):
     shutil.copy(ROOT / "README.md", tmp_path)
     home = shutil.copytree(experiment[0], tmp_path / "experiments/records")
     cells = (home / "ragtruth.csv").rename(home / "records.csv")
-    for shipped in ("experiments/hallucination", "experiments/guard"):
-        shutil.copytree(ROOT / shipped, tmp_path / shipped)
+    for name in ("hallucination", "smollm3", "guard"):
+        shutil.copytree(ROOT / "experiments" / name, tmp_path / "experiments" / name)
     tables = ties.published(pages(tmp_path)[tmp_path / "docs/results.md"])
     task, lines = next((task, lines) for name, task, lines in tables if tmp_path / name == cells)
     assert lines[0] == ["Method", "one", "two", "mean"]
