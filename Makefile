@@ -32,6 +32,7 @@ bench: $(VENV)
 	MALLOC_MMAP_THRESHOLD_=65536 python -m benchmarks.live $(addprefix --memory ,128x1x65 8000x1x33 128x16x9)
 	python -m benchmarks.score
 	python -m benchmarks.unrelated
+	python -m benchmarks.logs
 	python -m benchmarks.serve
 	python -m benchmarks.tune
 	python -m benchmarks.extraction --folder $(RAGTRUTH)

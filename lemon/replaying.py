@@ -5,8 +5,8 @@ from functools import partial
 
 from transformers import PreTrainedModel
 
-from lemon.attention.batching import replay_many
 from lemon.attention.replay import Exchange
+from lemon.attention.starts import replay_logs
 from lemon.claims.review import Review
 from lemon.guarding.turns import Turns
 from lemon.guarding.verdict import Unanswered
@@ -66,6 +66,6 @@ def _reports(
     """Each is made as soon as its exchange is replayed, because nodes take far more memory."""
     places = [index for index, exchange in enumerate(exchanges) if exchange.nodes]
     chosen = [exchanges[index] for index in places]
-    graphs = replay_many(model, chosen, scorer.layers, scorer.reads_edges, scorer.direction)
+    graphs = replay_logs(model, chosen, scorer.layers, scorer.reads_edges, scorer.direction)
     made = {places[i]: report(places[i], scorer.nodes(graph)[0]) for i, graph in graphs}
     return [made.get(index) or report(index, []) for index in range(len(exchanges))]

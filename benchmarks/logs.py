@@ -1,0 +1,28 @@
+"""`score` on long rows that start alike, as those of a log do, beside eager attention."""
+
+from functools import partial
+
+from benchmarks.measure import SMALL, in_turns, text_of
+from benchmarks.passes import forward, rows_of
+from lemon import Monitor
+from lemon.cli.terminal import run_command
+from lemon.llm.loading import load_llm
+
+TURNS = 2
+
+
+def main(llm: str = SMALL, rows: int = 16) -> None:
+    """Each row has 400 common tokens, 200 of its own and a response of 150."""
+    monitored = Monitor.load().attach(*load_llm(llm))
+    start = text_of(monitored.encoder, 400, seed=5000)
+    made = [(f"{start}\n{own}", text) for own, text in rows_of(monitored.encoder, 200, 150, rows)]
+    sides = {
+        "score": lambda some: monitored.score(*map(list, zip(*some, strict=True))),
+        "eager": partial(forward, monitored, "eager"),
+    }
+    own, eager = in_turns(sides, (made[turn::TURNS] for turn in range(TURNS))).values()
+    print(f"score, {rows} rows with a common start: {eager / own:.2f}× as fast as eager")
+
+
+if __name__ == "__main__":
+    run_command(main)
