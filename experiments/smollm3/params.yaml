@@ -1,4 +1,4 @@
-# The shipped hallucination monitor with a second family that it has never seen, on the test rows of `hallucination`.
+# The shipped hallucination monitor with a second family that it has never seen, on test rows of `hallucination`.
 # Run it with `make table-smollm3`. Only the baselines learn from the pool.
 holdout: smollm3-3b
 pool: [smollm2-135m]
@@ -18,10 +18,8 @@ data:
       sources:
         train: {values: 10, swaps: 10, clean: 10}
         validation: {values: 5, swaps: 5, clean: 5}
-        test: {values: 27, swaps: 27, negations: 27, citations: 3, yes-no: 6, inventions: 10, clean: 16, pleasantries: 35, refusals: 35,
-          surveys: 5, blanks: 3, paraphrases: 14, reworded: 6}
-      per_source: {values: 6, swaps: 6, negations: 6, citations: 6, yes-no: 6, inventions: 6, clean: 3, pleasantries: 3, refusals: 3,
-        reworded: 2}
+        test: {values: 20, swaps: 20, negations: 24, citations: 3, inventions: 10, clean: 16, pleasantries: 25, refusals: 15, blanks: 3}
+      per_source: {values: 6, swaps: 6, negations: 6, citations: 6, inventions: 6, clean: 3, pleasantries: 3, refusals: 3}
       max_training_prompt_chars: 800
       per_llm:
         smollm2-135m: {test: {}}
