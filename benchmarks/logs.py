@@ -11,15 +11,17 @@ from lemon.llm.loading import load_llm
 TURNS = 2
 
 
-def main(llm: str = SMALL, rows: int = 16) -> None:
-    """Each row has 400 common tokens, 200 of its own and a response of 150."""
+def main(llm: str = SMALL, rows: int = 8) -> None:
+    """A call scores --rows of 600 + 150 tokens, whose template and next 400 tokens are common."""
     monitored = Monitor.load().attach(*load_llm(llm))
     start = text_of(monitored.encoder, 400, seed=5000)
-    made = [(f"{start}\n{own}", text) for own, text in rows_of(monitored.encoder, 200, 150, rows)]
+    made = rows_of(monitored.encoder, 200, 150, TURNS * rows)
+    made = [(f"{start}\n{own}", text) for own, text in made]
     sides = {
         "score": lambda some: monitored.score(*map(list, zip(*some, strict=True))),
         "eager": partial(forward, monitored, "eager"),
     }
+    in_turns(sides, [made[:1]])  # Warms up.
     own, eager = in_turns(sides, (made[turn::TURNS] for turn in range(TURNS))).values()
     print(f"score, {rows} rows with a common start: {eager / own:.2f}× as fast as eager")
 

@@ -20,6 +20,7 @@ def main(llm: str = SMALL, rows: int = 200) -> None:
     monitored = Monitor.load().attach(*load_llm(llm))
     made = rows_of(monitored.encoder, 600, 150, rows)
     few = made[:EAGER_ROWS]
+    forward(monitored, "eager", few[:1])  # Warms up.
     before, own = timed(forward, monitored, "eager", few), command_seconds(llm, made)
     each = (before + timed(forward, monitored, "eager", few)) / (2 * len(few))
     eager = start_seconds(llm) + rows * each

@@ -16,3 +16,8 @@ def check_fits(model: PreTrainedModel, prompt: int, response: int) -> None:
             f"The prompt ({prompt} tokens) and response ({response} tokens) are "
             f"{prompt + response} tokens long, but the LLM's context is {context}."
         )
+
+
+def rescales_positions(model: PreTrainedModel) -> bool:
+    """LongRoPE turns every position differently once any in the pass is past a length."""
+    return "longrope" in str(getattr(model.config.get_text_config(), "rope_parameters", ""))

@@ -11,6 +11,7 @@ from transformers import DynamicCache, PreTrainedModel
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from lemon.attention.tap import tap_kernel
+from lemon.llm.context import rescales_positions
 from lemon.llm.running import Past, device_of
 
 Layer = tuple[Tensor, Tensor]
@@ -89,11 +90,6 @@ class Pasts:
 def layers_of(past: Past) -> list[Layer]:
     """A later pass replaces these tensors, and never changes them."""
     return [(x.keys, x.values) for x in past.cache.layers] if past.cache is not None else []
-
-
-def rescales_positions(model: PreTrainedModel) -> bool:
-    """LongRoPE turns every position differently once any in the pass is past a length."""
-    return "longrope" in str(getattr(model.config.get_text_config(), "rope_parameters", ""))
 
 
 def _agreeing(one: np.ndarray, other: np.ndarray) -> int:

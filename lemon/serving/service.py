@@ -9,7 +9,7 @@ from fastapi import Request, Response
 
 from lemon.errors import LemonError, UnsupportedError
 from lemon.files.record import record_of
-from lemon.llm.context import check_fits
+from lemon.llm.context import check_fits, rescales_positions
 from lemon.serving import replies
 from lemon.serving.checking import Check, Text
 from lemon.serving.config import Config
@@ -17,7 +17,6 @@ from lemon.serving.engine import Engine
 from lemon.serving.events import End, Json
 from lemon.serving.jobs import Job
 from lemon.serving.metrics import Metrics
-from lemon.serving.pasts import rescales_positions
 from lemon.serving.protocol import Completion, parsed
 from lemon.serving.relay import Relay
 from lemon.serving.writing import Writing

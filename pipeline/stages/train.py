@@ -30,7 +30,7 @@ def run(settings: Settings, dataset: str, holdout: str, method: str, wait: bool 
         fit(result)
         return
     shutil.rmtree(result, ignore_errors=True)  # A killed attempt may have left a part.
-    if names[1:]:  # Every dataset's stage needs the same monitor.
+    if names[1:] and METHODS[method].is_network:  # Every dataset's stage needs the same monitor.
         inputs = (data, names, llms, *choices, settings.seed, count)
         shutil.copytree(fitted_once(method, inputs, fit, wait), result)
     else:

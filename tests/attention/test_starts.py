@@ -36,6 +36,27 @@ def test_two_system_turns_under_one_header_each_run_once():
     assert lengths == [240, 65, 65, 65] * 2
 
 
+def test_a_document_that_is_asked_about_once_does_not_keep_others_from_being_shared():
+    system, lengths = tiny.ids(100), passes_of(model := tiny.llm())
+    once, often = ([*system, mark, *tiny.ids(199, mark)] for mark in (20, 21))
+    list(replay_logs(model, [asked(once, 10), *(asked(often, mark) for mark in (11, 12, 13))]))
+    assert lengths == [365, 300, 65, 65, 65]
+
+
+def test_a_row_that_is_too_long_to_share_leaves_the_others_sharing():
+    start, lengths = tiny.ids(400), passes_of(model := tiny.llm(max_position_embeddings=2048))
+    list(replay_logs(model, [asked(start, 10), asked(start, 11), asked(start, 12, 1100)]))
+    assert lengths == [400, 65, 65, 1505]
+
+
+def test_a_start_is_not_shared_where_positions_depend_on_the_whole_length():
+    rope = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [8.0] * 4}
+    rope |= {"rope_theta": 1e4, "factor": 4.0, "original_max_position_embeddings": 256}
+    model, exchanges = tiny.llm(rope_parameters=rope), [asked(tiny.ids(240), x) for x in (10, 11)]
+    for index, graph in replay_logs(model, exchanges):
+        reference.assert_same_graph(graph, reference.graph(model, *exchanges[index][:2]), 1e-3)
+
+
 def test_a_short_common_start_is_not_worth_a_pass():
     lengths = passes_of(model := tiny.llm())
     list(replay_logs(model, [asked(tiny.ids(20), mark, 280) for mark in (10, 11)]))

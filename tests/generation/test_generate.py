@@ -72,8 +72,8 @@ def test_live_equals_replay_and_the_tokens_are_unchanged(architecture, options, 
 
 
 def test_the_live_graph_is_the_stored_one(monkeypatch):
-    monitored, nodes, original = attach("mistral", "lemon"), [], Scorer.nodes
-    monkeypatch.setattr(Scorer, "nodes", lambda m, g, c: nodes.append(g) or original(m, g, c))
+    monitored, nodes, original = attach("mistral", "lemon"), [], Scorer.on_device
+    monkeypatch.setattr(Scorer, "on_device", lambda m, g, c: nodes.append(g) or original(m, g, c))
     monitored.generate(tiny.TEXT, **LONG)
     graph = replayed(monitored, tiny.TEXT, plain_ids(monitored, tiny.TEXT, **LONG))
     *arrays, _ = map(torch.from_numpy, to_arrays(graph, []).values())
@@ -86,8 +86,10 @@ def test_the_live_graph_is_the_stored_one(monkeypatch):
 @pytest.mark.parametrize("architecture", ["llama", "mistral"])
 def test_scores_that_nothing_waits_for_are_computed_in_blocks(architecture, monkeypatch):
     """In a padded batch, and until a sliding window starts to drop keys."""
-    monitored, blocks, original = attach(architecture), [], Scorer.nodes
-    monkeypatch.setattr(Scorer, "nodes", lambda m, g, c: blocks.append(len(g)) or original(m, g, c))
+    monitored, blocks, original = attach(architecture), [], Scorer.on_device
+    monkeypatch.setattr(
+        Scorer, "on_device", lambda m, g, c: blocks.append(len(g)) or original(m, g, c)
+    )
     options = {"max_new_tokens": 40, "min_new_tokens": 40}
     waited = monitored.generate(["a", "a b"], **options)
     assert blocks == ([1, 32, 7] if architecture == "llama" else [1, 9] + [1] * 30)
