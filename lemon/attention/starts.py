@@ -4,20 +4,21 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from itertools import zip_longest
 
-from transformers import PreTrainedModel
+from torch import nn
 
 from lemon.attention.batching import SHORT, replay_many
 from lemon.attention.direction import Direction
 from lemon.attention.graph import Graph
 from lemon.attention.replay import Exchange, replay, shared_prefix
 from lemon.llm.context import rescales_positions
+from lemon.llm.running import unwrapped
 
 WORTH_SHARING = 0.2
 """Of an exchange's length. After a shared start attention needs a mask, which is slower."""
 
 
 def replay_logs(
-    model: PreTrainedModel,
+    model: nn.Module,
     exchanges: Sequence[Exchange],
     layers: Container[int] | None = None,
     edges: bool = True,
@@ -25,7 +26,8 @@ def replay_logs(
 ) -> Iterator[tuple[int, Graph]]:
     """As `replay_many`, which takes the short exchanges and those that share a whole prompt."""
     counts = Counter(tuple(exchange.prompt) for exchange in exchanges)
-    lone, others, can_share = list[int](), list[int](), not rescales_positions(model)
+    lone, others = list[int](), list[int]()
+    can_share = not rescales_positions(unwrapped(model))
     for index, exchange in enumerate(exchanges):
         is_lone = exchange.length > SHORT and counts[tuple(exchange.prompt)] == 1
         (lone if is_lone and can_share else others).append(index)
