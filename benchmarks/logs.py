@@ -3,7 +3,7 @@
 from functools import partial
 
 from benchmarks.measure import SMALL, in_turns, text_of
-from benchmarks.passes import forward, rows_of
+from benchmarks.passes import forward, rows_of, score
 from lemon import Monitor
 from lemon.cli.terminal import run_command
 from lemon.llm.loading import load_llm
@@ -18,7 +18,7 @@ def main(llm: str = SMALL, rows: int = 8) -> None:
     made = rows_of(monitored.encoder, 200, 150, TURNS * rows)
     made = [(f"{start}\n{own}", text) for own, text in made]
     sides = {
-        "score": lambda some: monitored.score(*map(list, zip(*some, strict=True))),
+        "score": partial(score, monitored),
         "eager": partial(forward, monitored, "eager"),
     }
     in_turns(sides, [made[:1]])  # Warms up.

@@ -1,4 +1,4 @@
-"""The usual ways to run rows through an LLM. They build no graph and score nothing."""
+"""Ways to run rows through an LLM: LEMON's, and the usual ones, which score nothing."""
 
 import json
 import subprocess
@@ -23,6 +23,10 @@ torch.no_grad()(model)(**t.AutoTokenizer.from_pretrained(sys.argv[1])("Hi", retu
 def rows_of(encoder: Encoder, prompt: int, response: int, count: int) -> Rows:
     """With those numbers of tokens. They share the template and one word."""
     return [(prompt_of(encoder, prompt, i), text_of(encoder, response, i)) for i in range(count)]
+
+
+def score(monitored: Monitored, rows: Rows) -> None:
+    monitored.score([prompt for prompt, _ in rows], [response for _, response in rows])
 
 
 @torch.no_grad()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from benchmarks.measure import SMALL, in_turns
-from benchmarks.passes import Rows, command_seconds, forward, rows_of, start_seconds
+from benchmarks.passes import Rows, command_seconds, forward, rows_of, score, start_seconds
 from lemon import Monitor
 from lemon.cli.terminal import run_command
 from lemon.files.scoring import CHUNK_ROWS
@@ -19,7 +19,7 @@ def main(llm: str = SMALL, rows: int = 1000) -> None:
     monitored = Monitor.load().attach(*load_llm(llm))
     made = partial(rows_of, monitored.encoder)
     sides: dict[str, Callable[[Rows], object]] = {
-        "score": lambda some: monitored.score(*map(list, zip(*some, strict=True))),
+        "score": partial(score, monitored),
         "plain": partial(forward, monitored, "sdpa"),
         "eager": partial(forward, monitored, "eager"),
     }
